@@ -63,9 +63,9 @@ pub fn list(args: ListArgs, home: Home) -> Result<()> {
     }
 
     if args.json {
-        return say(serde_json::to_string_pretty(
-            &view.tools.iter().map(Tool::record).collect::<Vec<_>>(),
-        )?);
+        return say(serde_json::to_string_pretty(&Vec::from_iter(
+            view.tools.iter().map(Tool::record),
+        ))?);
     }
     if view.tools.is_empty() {
         tracing::info!(

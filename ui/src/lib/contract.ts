@@ -2,6 +2,27 @@
 
 export type Agent = "claude-code" | "codex" | "opencode" | "generic";
 
+/**
+ * What agents are told of a tool's effects.
+ */
+export type Annotations = {
+/**
+ * The tool changes nothing.
+ */
+readOnlyHint: boolean,
+/**
+ * The tool may delete or overwrite.
+ */
+destructiveHint: boolean,
+/**
+ * Calling it twice does no more than calling it once.
+ */
+idempotentHint: boolean,
+/**
+ * The tool reaches outside this computer.
+ */
+openWorldHint: boolean, };
+
 export type Approval = {
 /**
  * That of the live call.
@@ -120,11 +141,9 @@ export type FunctionDetail = { record: FunctionRecord, language: string, file: s
 /**
  * A function as clients see it.
  */
-export type FunctionRecord = { id: string, name: string, title: string, description: string, category: string, tags: Array<string>, inputSchema: { [key in string]: JsonValue }, annotations: { [key in string]: JsonValue }, };
+export type FunctionRecord = { id: string, name: string, title: string, description: string, category: string, tags: Array<string>, inputSchema: object, annotations: Annotations, };
 
 export type FunctionRow = { id: string, name: string, title: string, };
-
-export type Hints = { readOnly: boolean, destructive: boolean, idempotent: boolean, openWorld: boolean, };
 
 export type InstalledEngine = { name: string, program: string | null, };
 
@@ -326,7 +345,7 @@ language: string, function: string,
 /**
  * In the order of the call.
  */
-parameters: Array<ParameterForm>, outputs: Array<string>, timeout: number | null, hints: Hints, };
+parameters: Array<ParameterForm>, outputs: Array<string>, timeout: number | null, annotations: Annotations, };
 
 export type Transport = "stdio" | "http";
 

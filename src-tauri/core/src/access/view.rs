@@ -118,7 +118,7 @@ fn document(tool: &Tool) -> Document<'_> {
         description: &declaration.description,
         category,
         tags: &declaration.tags,
-        input_schema: &declaration.input_schema,
+        input_schema: declaration.input_schema.parse(),
     }
 }
 

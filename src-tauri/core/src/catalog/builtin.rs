@@ -2,9 +2,11 @@
 
 use std::{path::Path, sync::Arc};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Declaration, Function, LoadedSource, Signature, Source, SourceKind};
+use super::{
+    Annotations, Declaration, Function, InputSchema, LoadedSource, Signature, Source, SourceKind,
+};
 
 pub const BUILTIN_SET: &str = "builtin";
 
@@ -69,18 +71,22 @@ pub(super) fn source() -> LoadedSource {
         workers: None,
     };
     let functions = tools.map(|(builtin, name, title, description, parameters)| {
-        let properties = parameters.iter().map(|(name, text)| (*name, json!({"type": "string", "description": text})));
-        let required: Vec<_> = parameters.iter().take(1).map(|(name, _)| name).collect();
-        let reads_only = matches!(builtin, Builtin::CheckCode | Builtin::DetectToolboxes);
-        let object = |value: Value| value.as_object().cloned().unwrap_or_default();
+        let property = |&(name, text)| (name, json!({"type": "string", "description": text}));
+        let names: Vec<&str> = parameters.iter().map(|(name, _)| *name).collect();
         let declaration = Declaration {
             name: name.to_owned(),
             title: title.to_owned(),
             description: description.to_owned(),
-            input_schema: object(json!({"type": "object", "properties": properties.collect::<Value>(), "required": required})),
-            annotations: object(json!({"readOnlyHint": reads_only, "destructiveHint": !reads_only, "openWorldHint": !reads_only})),
+            input_schema: InputSchema::of_properties(
+                parameters.iter().map(property).collect(),
+                &names[..names.len().min(1)],
+            ),
+            annotations: match builtin {
+                Builtin::CheckCode | Builtin::DetectToolboxes => Annotations::READ_ONLY,
+                _ => Annotations::default(),
+            },
             signature: Signature {
-                positional: parameters.iter().map(|(name, _)| (*name).to_owned()).collect(),
+                positional: names.into_iter().map(str::to_owned).collect(),
                 ..Signature::default()
             },
             ..Declaration::default()

@@ -2,9 +2,11 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::Problem;
+use super::{InputSchema, Problem};
 use crate::JsonObject;
 
 /// What a reader understood of one file. Reading never fails.
@@ -28,12 +30,50 @@ pub struct Declaration {
     pub description: String,
     pub category: Option<String>,
     pub tags: Vec<String>,
-    /// Of type `object`, and always with `properties`.
-    pub input_schema: JsonObject,
-    pub annotations: JsonObject,
+    pub input_schema: InputSchema,
+    pub annotations: Annotations,
     pub timeout: Option<Duration>,
     pub line: usize,
     pub signature: Signature,
+}
+
+/// What agents are told of a tool's effects.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct Annotations {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub title: Option<String>,
+    /// The tool changes nothing.
+    pub read_only_hint: bool,
+    /// The tool may delete or overwrite.
+    pub destructive_hint: bool,
+    /// Calling it twice does no more than calling it once.
+    pub idempotent_hint: bool,
+    /// The tool reaches outside this computer.
+    pub open_world_hint: bool,
+}
+
+impl Annotations {
+    pub const READ_ONLY: Self = Self {
+        title: None,
+        read_only_hint: true,
+        destructive_hint: false,
+        idempotent_hint: true,
+        open_world_hint: false,
+    };
+}
+
+impl Default for Annotations {
+    fn default() -> Self {
+        Self {
+            title: None,
+            read_only_hint: false,
+            destructive_hint: true,
+            idempotent_hint: false,
+            open_world_hint: true,
+        }
+    }
 }
 
 /// How checked arguments become a call.
@@ -62,17 +102,7 @@ pub struct NamedParameter {
 }
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    schemars::JsonSchema,
-    ts_rs::TS,
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, TS,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Language {

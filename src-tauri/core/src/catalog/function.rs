@@ -4,10 +4,11 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Builtin, Declaration, Source, walk::package_root};
-use crate::{JsonObject, files};
+use super::{Annotations, Builtin, Declaration, InputSchema, Source, walk::package_root};
+use crate::files;
 
 /// A function with its place in the catalog.
 #[derive(Debug)]
@@ -22,7 +23,14 @@ pub struct Function {
     pub file: PathBuf,
     pub declaration: Declaration,
     pub builtin: Option<Builtin>,
-    validator: OnceLock<Result<jsonschema::Validator, String>>,
+    checker: OnceLock<Result<Box<Checker>, String>>,
+}
+
+/// A function's schema, in the forms that its calls need.
+#[derive(Debug)]
+pub(crate) struct Checker {
+    pub schema: Value,
+    pub validator: jsonschema::Validator,
 }
 
 /// A function as clients see it.
@@ -35,8 +43,9 @@ pub struct FunctionRecord {
     pub description: String,
     pub category: String,
     pub tags: Vec<String>,
-    pub input_schema: JsonObject,
-    pub annotations: JsonObject,
+    #[ts(type = "object")]
+    pub input_schema: InputSchema,
+    pub annotations: Annotations,
 }
 
 impl Function {
@@ -51,7 +60,7 @@ impl Function {
             file: file.to_owned(),
             declaration,
             builtin: None,
-            validator: OnceLock::new(),
+            checker: OnceLock::new(),
         }
     }
 
@@ -62,15 +71,6 @@ impl Function {
     pub fn record(&self, tool_name: &str) -> FunctionRecord {
         let Declaration { title, description, tags, input_schema, annotations, .. } =
             &self.declaration;
-        let mut annotations = annotations.clone();
-        for (hint, absent) in [
-            ("readOnlyHint", false),
-            ("destructiveHint", true),
-            ("idempotentHint", false),
-            ("openWorldHint", true),
-        ] {
-            annotations.entry(hint).or_insert(absent.into());
-        }
         FunctionRecord {
             id: self.id.clone(),
             name: tool_name.to_owned(),
@@ -79,24 +79,24 @@ impl Function {
             category: self.category.clone(),
             tags: tags.clone(),
             input_schema: input_schema.clone(),
-            annotations,
+            annotations: annotations.clone(),
         }
     }
 
-    /// Built on first use: most functions of a large catalog are never called.
-    pub(crate) fn validator(&self) -> Result<&jsonschema::Validator, &str> {
-        let validator =
-            self.validator.get_or_init(|| compile_schema(&self.declaration.input_schema));
-        validator.as_ref().map_err(String::as_str)
+    /// Built on first use.
+    pub(crate) fn checker(&self) -> Result<&Checker, &String> {
+        let build = || {
+            let schema = self.declaration.input_schema.parse().into();
+            Ok(Box::new(Checker { validator: compile_schema(&schema)?, schema }))
+        };
+        self.checker.get_or_init(build).as_deref()
     }
 }
 
-pub(super) fn compile_schema(schema: &JsonObject) -> Result<jsonschema::Validator, String> {
-    jsonschema::validator_for(&schema.clone().into()).map_err(|fault| {
-        match fault.instance_path().as_str() {
-            "" => fault.to_string(),
-            place => format!("at {place}, {fault}"),
-        }
+pub(super) fn compile_schema(schema: &Value) -> Result<jsonschema::Validator, String> {
+    jsonschema::validator_for(schema).map_err(|fault| match fault.instance_path().as_str() {
+        "" => fault.to_string(),
+        place => format!("at {place}, {fault}"),
     })
 }
 

@@ -118,8 +118,8 @@ impl LoadedSource {
     }
 
     fn entry(&self, function: &Function) -> Option<Entry> {
-        let (signature, properties) =
-            (&function.declaration.signature, function.declaration.input_schema.get("properties")?);
+        let signature = &function.declaration.signature;
+        let properties = function.declaration.input_schema.parse().remove("properties")?;
         let named = signature.named.iter();
         Some(Entry {
             file: self.code_file(function)?,

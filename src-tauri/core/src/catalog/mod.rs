@@ -4,6 +4,7 @@ mod builtin;
 mod declaration;
 pub mod extension;
 mod function;
+mod input_schema;
 mod loaded;
 mod loader;
 pub mod matlab;
@@ -17,9 +18,12 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 pub use builtin::{BUILTIN_SET, Builtin};
 pub use declaration::{
-    Declaration, Language, NamedParameter, Outputs, Reading, Signature, safe_property_name,
+    Annotations, Declaration, Language, NamedParameter, Outputs, Reading, Signature,
+    safe_property_name,
 };
+pub(crate) use function::Checker;
 pub use function::{Function, FunctionRecord};
+pub use input_schema::InputSchema;
 pub use loaded::LoadedSource;
 pub(crate) use loader::{LoadRules, Loader, refusal};
 pub use problem::Problem;

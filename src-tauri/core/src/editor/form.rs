@@ -8,7 +8,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::cst::{self, names_at, node_at, text_at, value_at};
-use crate::Result;
+use crate::{Result, catalog::Annotations};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct ToolForm {
@@ -24,7 +24,7 @@ pub struct ToolForm {
     pub parameters: Vec<ParameterForm>,
     pub outputs: Vec<String>,
     pub timeout: Option<f64>,
-    pub hints: Hints,
+    pub annotations: Annotations,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -39,26 +39,6 @@ pub struct ParameterForm {
     pub default: String,
     pub required: bool,
     pub named: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Hints {
-    pub read_only: bool,
-    pub destructive: bool,
-    pub idempotent: bool,
-    pub open_world: bool,
-}
-
-impl Hints {
-    pub(super) fn fields(self) -> [(&'static str, bool); 4] {
-        [
-            ("readOnlyHint", self.read_only),
-            ("destructiveHint", self.destructive),
-            ("idempotentHint", self.idempotent),
-            ("openWorldHint", self.open_world),
-        ]
-    }
 }
 
 pub fn tools(text: &str) -> Result<Vec<ToolForm>> {
@@ -84,7 +64,8 @@ fn entries(node: Option<CstNode>) -> Vec<(String, CstObject)> {
 pub(super) fn read(tool: &CstObject, signature: Option<&CstObject>) -> ToolForm {
     let signed_text = |name| signature.map(|it| text_at(it, &[name])).unwrap_or_default();
     let signed_names = |path: &[&str]| signature.map(|it| names_at(it, path)).unwrap_or_default();
-    let hint = |name, absent| value_at(tool, &["annotations", name]).as_bool().unwrap_or(absent);
+    let hint = |name| value_at(tool, &["annotations", name]).as_bool();
+    let absent = Annotations::default();
 
     let (order, named) = (signed_names(&["input", "order"]), signed_names(&["input", "named"]));
     let required = names_at(tool, &["inputSchema", "required"]);
@@ -122,11 +103,12 @@ pub(super) fn read(tool: &CstObject, signature: Option<&CstObject>) -> ToolForm 
         parameters,
         outputs: signed_names(&["output", "names"]),
         timeout: signature.and_then(|it| value_at(it, &["timeout"]).as_f64()),
-        hints: Hints {
-            read_only: hint("readOnlyHint", false),
-            destructive: hint("destructiveHint", true),
-            idempotent: hint("idempotentHint", false),
-            open_world: hint("openWorldHint", true),
+        annotations: Annotations {
+            title: None,
+            read_only_hint: hint("readOnlyHint").unwrap_or(absent.read_only_hint),
+            destructive_hint: hint("destructiveHint").unwrap_or(absent.destructive_hint),
+            idempotent_hint: hint("idempotentHint").unwrap_or(absent.idempotent_hint),
+            open_world_hint: hint("openWorldHint").unwrap_or(absent.open_world_hint),
         },
     }
 }

@@ -53,7 +53,7 @@ pub fn add_function(file: &Path, text: &str, code: &Path, name: &str) -> Result<
 
 fn tool(function: Declaration) -> Value {
     let Declaration { title, description, category, tags, input_schema, signature, .. } = function;
-    let mut schema = Value::from(input_schema);
+    let mut schema = Value::from(input_schema.parse());
     // An extension file has no way to spread a list over `varargin` or `*args`.
     if let (Some(rest), Some(properties)) = (signature.rest, schema["properties"].as_object_mut()) {
         properties.shift_remove(&rest);

@@ -10,6 +10,6 @@ mod tests;
 mod write;
 
 pub use document::Document;
-pub use form::{Hints, ParameterForm, ToolForm, tools};
+pub use form::{ParameterForm, ToolForm, tools};
 pub use from_function::{add_function, functions_in, read};
 pub use write::{add_tool, change_tool, remove_tool};

@@ -166,7 +166,7 @@ proptest! {
         let [name, description, parameter, default] = texts;
         let text = add_tool(FILE).unwrap();
         let mut tool = ToolForm { name, description, ..tools(&text).unwrap().remove(2) };
-        tool.hints.read_only = flags[0];
+        tool.annotations.read_only_hint = flags[0];
         tool.parameters.push(ParameterForm {
             name: parameter.clone(),
             kind: "string".into(),

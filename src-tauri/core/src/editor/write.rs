@@ -80,8 +80,9 @@ pub fn change_tool(text: &str, index: usize, new: &ToolForm) -> Result<String> {
     update(&tool, &["description"], &old.description, &new.description);
     update(&tool, &["category"], &old.category, &new.category);
     update(&tool, &["tags"], &old.tags, &new.tags);
-    for ((name, old), (_, new)) in old.hints.fields().iter().zip(&new.hints.fields()) {
-        update(&tool, &["annotations", name], old, new);
+    let (old_hints, new_hints) = (json!(old.annotations), json!(new.annotations));
+    for (name, hint) in new_hints.as_object().into_iter().flatten() {
+        update(&tool, &["annotations", name], &old_hints[name], hint);
     }
     update(&signature, &["function"], &old.function, &new.function);
     update(&signature, &["language"], &old.language, &new.language);

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{
     JsonObject,
-    catalog::{Function, SourceKind},
+    catalog::{Checker, Function, Language, SourceKind},
     engine::{Arguments, Datum, non_finite},
     limits,
     text::shorten,
@@ -17,7 +17,10 @@ pub(super) fn prepare(
     kind: SourceKind,
     mut given: JsonObject,
 ) -> Result<Arguments, String> {
-    let (schema, signature) = (&function.declaration.input_schema, &function.declaration.signature);
+    let checker = function
+        .checker()
+        .map_err(|fault| format!("The function's own schema is invalid: {fault}"))?;
+    let (schema, signature) = (&checker.schema, &function.declaration.signature);
     let properties = schema.get("properties").unwrap_or(&Value::Null);
     if given.values().any(|value| nests_deeper_than(value, limits::NESTING - 1)) {
         return Err(limits::nested_too_deeply());
@@ -45,7 +48,7 @@ pub(super) fn prepare(
             }
         }
     }
-    let Value::Object(mut given) = validate(function, given.into())? else {
+    let Value::Object(mut given) = validate(checker, given.into())? else {
         unreachable!("it was an object")
     };
 
@@ -67,7 +70,7 @@ pub(super) fn prepare(
         signature.positional.iter().map(|name| take(name)).collect::<Result<Vec<_>, _>>()?;
     // MATLAB's name-value pairs would take the place of a positional argument that was left out.
     let pairs_follow = kind == SourceKind::ExtensionFile
-        && signature.language != crate::catalog::Language::Python
+        && signature.language != Language::Python
         && !arguments.named.is_empty();
     while rest.is_empty() && !pairs_follow && positional.pop_if(|last| last.is_none()).is_some() {}
     for (name, value) in signature.positional.iter().zip(positional) {
@@ -87,15 +90,12 @@ pub(super) fn prepare(
     Ok(arguments)
 }
 
-fn validate(function: &Function, given: Value) -> Result<Value, String> {
-    let validator = function
-        .validator()
-        .map_err(|fault| format!("The function's own schema is invalid: {fault}"))?;
+fn validate(Checker { schema, validator }: &Checker, given: Value) -> Result<Value, String> {
     if validator.is_valid(&given) {
         return Ok(given);
     }
     let mut finite = given.clone();
-    stand_in_for_non_finite(&mut finite, &function.declaration.input_schema.clone().into());
+    stand_in_for_non_finite(&mut finite, schema);
     let faults = validator.iter_errors(&finite).take(FAULTS_SHOWN).map(|fault| {
         let value = shorten(&fault.instance().to_string(), 60).into_owned();
         let fault_text = shorten(&fault.masked_with(value).to_string(), 400).into_owned();

@@ -270,11 +270,11 @@ fn no_such_function(wrong: &str, view: &View) -> Refusal {
 }
 
 fn wrong_arguments(tool: &Tool, fault: &str) -> Refusal {
-    let schema = serde_json::json!(tool.function.declaration.input_schema).to_string();
+    let schema = tool.function.declaration.input_schema.as_json();
     Refusal(format!(
         "Wrong arguments for {}. {fault}\nIts input schema: {}",
         tool.name,
-        shorten(&schema, 16_000)
+        shorten(schema, 16_000)
     ))
 }
 

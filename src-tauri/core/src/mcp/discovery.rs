@@ -7,7 +7,7 @@ use super::Mode;
 use crate::{
     JsonObject,
     access::{Tool, View},
-    catalog::FunctionRecord,
+    catalog::{Annotations, FunctionRecord, InputSchema},
     hub::Answer,
     text::shorten,
 };
@@ -41,23 +41,13 @@ pub(super) fn instructions(mode: Mode) -> String {
 
 /// The two tools of the list or search mode.
 pub(super) fn tools(mode: Mode) -> Vec<FunctionRecord> {
-    let tool = |name: &str,
-                title: &str,
-                description: &str,
-                properties: Value,
-                required: &[&str]| {
-        let finds = name != CALL;
-        let object = |value: Value| value.as_object().cloned().unwrap_or_default();
+    let tool = |name: &str, title: &str, description: &str, properties, required: &[&str]| {
         FunctionRecord {
             name: name.to_owned(),
             title: title.to_owned(),
             description: description.to_owned(),
-            input_schema: object(
-                json!({"type": "object", "properties": properties, "required": required}),
-            ),
-            annotations: object(
-                json!({"readOnlyHint": finds, "destructiveHint": !finds, "idempotentHint": finds, "openWorldHint": !finds}),
-            ),
+            input_schema: InputSchema::of_properties(properties, required),
+            annotations: if name == CALL { Annotations::default() } else { Annotations::READ_ONLY },
             ..FunctionRecord::default()
         }
     };

@@ -8,14 +8,19 @@ use rmcp::{
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
         ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
-        ServerConfig, SubscriptionFilter, Tool,
+        ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{Mode, Session, ToolCall, discovery, http::Disconnected};
-use crate::{catalog::FunctionRecord, engine::Progress, hub::Answer, owner::Link};
+use crate::{
+    catalog::{Annotations, FunctionRecord},
+    engine::Progress,
+    hub::Answer,
+    owner::Link,
+};
 
 pub(super) enum Backend {
     Session(Session),
@@ -148,10 +153,17 @@ impl ServerHandler for Handler {
 }
 
 fn tool(record: FunctionRecord) -> Tool {
-    let mut tool =
-        Tool::new(record.name, record.description, record.input_schema).with_title(record.title);
-    tool.annotations = serde_json::from_value(record.annotations.into()).ok();
-    tool
+    let Annotations { title, read_only_hint, destructive_hint, idempotent_hint, open_world_hint } =
+        record.annotations;
+    let annotations = title
+        .map_or_else(ToolAnnotations::new, ToolAnnotations::with_title)
+        .read_only(read_only_hint)
+        .destructive(destructive_hint)
+        .idempotent(idempotent_hint)
+        .open_world(open_world_hint);
+    Tool::new(record.name, record.description, record.input_schema.parse())
+        .with_title(record.title)
+        .with_annotations(annotations)
 }
 
 /// The answer as MCP clients get it.

@@ -33,7 +33,7 @@ pub struct Document<'a> {
     pub description: &'a str,
     pub category: &'a str,
     pub tags: &'a [String],
-    pub input_schema: &'a JsonObject,
+    pub input_schema: JsonObject,
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +69,7 @@ impl Document<'_> {
         visit(Field::Group, self.category);
         self.tags.iter().for_each(|tag| visit(Field::Group, tag));
 
-        let mut schemas = vec![self.input_schema];
+        let mut schemas = vec![&self.input_schema];
         while let Some(schema) = schemas.pop() {
             let choices = schema.get("enum").and_then(Value::as_array).into_iter().flatten();
             for text in choices.chain(schema.get("description")).filter_map(Value::as_str) {

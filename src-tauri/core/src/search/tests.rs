@@ -31,7 +31,7 @@ fn index(catalog: &[(&str, &str)]) -> Index {
         "youngs_modulus": {"description": "Stiffness in pascals"},
         "supports": {"items": {"properties": {"kind": {"anyOf": [{"enum": ["clamped"]}]}}}},
     }});
-    let (empty, tags) = (JsonObject::new(), ["experimental".to_owned()]);
+    let tags = ["experimental".to_owned()];
     Index::new(catalog.iter().map(|&(id, description)| {
         let name = id.rsplit('.').next().unwrap();
         let plain = Document {
@@ -41,14 +41,14 @@ fn index(catalog: &[(&str, &str)]) -> Index {
             description,
             category: "general",
             tags: &[],
-            input_schema: &empty,
+            input_schema: JsonObject::new(),
         };
         match name {
             "deflection" => Document {
                 title: "Tip sag",
                 category: "structures",
                 tags: &tags,
-                input_schema: schema.as_object().unwrap(),
+                input_schema: schema.as_object().cloned().unwrap(),
                 ..plain
             },
             _ => plain,

@@ -2,7 +2,7 @@
   import Plus from "@lucide/svelte/icons/plus";
   import { untrack } from "svelte";
   import Field from "../../components/Field.svelte";
-  import type { Hints, ToolForm } from "../../lib/contract";
+  import type { Annotations, ToolForm } from "../../lib/contract";
   import { commaList } from "../../lib/words";
   import Parameters from "./Parameters.svelte";
 
@@ -14,11 +14,11 @@
 
   const { initial, onchange, onremove }: Props = $props();
 
-  const HINTS: [keyof Hints, string][] = [
-    ["readOnly", "Changes nothing"],
-    ["destructive", "May delete or overwrite"],
-    ["idempotent", "Is safe to repeat"],
-    ["openWorld", "Reaches outside this computer"],
+  const HINTS: [keyof Annotations, string][] = [
+    ["readOnlyHint", "Changes nothing"],
+    ["destructiveHint", "May delete or overwrite"],
+    ["idempotentHint", "Is safe to repeat"],
+    ["openWorldHint", "Reaches outside this computer"],
   ];
 
   const tool = $state(untrack(() => initial));
@@ -96,7 +96,7 @@
   <h3>Tell agents that this tool</h3>
   <div class="stack tight">
     {#each HINTS as [hint, label] (hint)}
-      <label class="check"><input type="checkbox" bind:checked={tool.hints[hint]} /> {label}</label>
+      <label class="check"><input type="checkbox" bind:checked={tool.annotations[hint]} /> {label}</label>
     {/each}
   </div>
   <div><button class="danger" onclick={onremove}>Remove tool</button></div>

@@ -59,7 +59,7 @@ fn mutated() -> impl Strategy<Value = String> {
 fn read_and_adapt(text: &str) {
     let reading = matlab::read(Path::new("f.m"), text);
     for declaration in reading.declarations {
-        assert!(jsonschema::meta::is_valid(&declaration.input_schema.into()));
+        assert!(jsonschema::meta::is_valid(&declaration.input_schema.parse().into()));
     }
     let (adapted, _) = Workspace::default().adapt_with_calls(text, Some(Path::new("f.m")), &[]);
     let added_lines = adapted.matches('\n').count() - text.matches('\n').count();

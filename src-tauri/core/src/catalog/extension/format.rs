@@ -6,7 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{JsonObject, catalog::Language};
+use crate::{
+    JsonObject,
+    catalog::{Annotations, Language},
+};
 
 /// Declares MATLAB, Octave or Python functions as MCP tools.
 #[derive(JsonSchema)]
@@ -32,20 +35,6 @@ pub struct ToolEntry {
     pub category: Option<String>,
     /// For rules and search.
     pub tags: Option<Vec<String>>,
-}
-
-#[derive(Default, Deserialize, serde::Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase", expecting = "an object")]
-pub struct Annotations {
-    pub title: Option<String>,
-    /// The tool changes nothing. Default: false.
-    pub read_only_hint: Option<bool>,
-    /// The tool may delete or overwrite. Default: true.
-    pub destructive_hint: Option<bool>,
-    /// Calling it twice does no more than calling it once. Default: false.
-    pub idempotent_hint: Option<bool>,
-    /// The tool reaches outside this computer. Default: true.
-    pub open_world_hint: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,6 +73,9 @@ const FIELD_NAMES: &str = "name title description inputSchema annotations catego
 pub(super) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, String> {
     let mut value = serde_json::from_str(json).map_err(|fault| fault.to_string())?;
     restore_case(&mut value);
+    if let Some(Value::Object(annotations)) = value.get_mut("annotations") {
+        annotations.retain(|_, hint| !hint.is_null());
+    }
     serde_path_to_error::deserialize(value).map_err(|fault| fault.to_string())
 }
 

@@ -84,7 +84,7 @@ fn what_the_matlab_mcp_server_loads_is_read() {
     }
     let clean = reading(FILE);
     assert!(clean.problems.is_empty());
-    assert_eq!(clean.declarations[0].input_schema["properties"], serde_json::json!({}));
+    assert_eq!(clean.declarations[0].input_schema.parse()["properties"], serde_json::json!({}));
 
     let fields = "tools name title description inputSchema type properties required annotations readOnlyHint signatures function input order";
     let shouted = fields.split(' ').fold(FILE.to_owned(), |text, field| {

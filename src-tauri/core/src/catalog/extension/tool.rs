@@ -66,17 +66,14 @@ pub(super) fn declare<'a>(
     let timeout = entry.timeout.map(timeout).transpose().map_err(at(written))?;
     let signature = signature(entry, &input_schema).map_err(at(written))?;
 
-    let mut annotations =
-        serde_json::json!(tool.annotations).as_object().cloned().unwrap_or_default();
-    annotations.retain(|_, value| !value.is_null());
     Ok(Declaration {
         name,
         title: tool.title,
         description: tool.description,
         category: tool.category.filter(|category| !category.trim().is_empty()),
         tags: tool.tags.unwrap_or_default(),
-        input_schema,
-        annotations,
+        input_schema: input_schema.into(),
+        annotations: tool.annotations.unwrap_or_default(),
         timeout,
         line: 0,
         signature,
@@ -92,7 +89,7 @@ fn input_schema(mut schema: JsonObject) -> Result<JsonObject, Flaw> {
     }
     schema.retain(|keyword, value| !value.is_null() || keyword == "default");
     schema.entry("properties").or_insert(JsonObject::new().into());
-    compile_schema(&schema).map_err(|cause| {
+    compile_schema(&schema.clone().into()).map_err(|cause| {
         (format!("has an invalid `inputSchema`: {cause}"), "Make it a valid JSON Schema.")
     })?;
 

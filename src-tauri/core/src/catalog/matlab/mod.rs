@@ -58,7 +58,7 @@ pub fn read(file: &Path, text: &str) -> Reading {
         title: help.title,
         description: help.description,
         category: help.category,
-        input_schema: inputs.schema,
+        input_schema: inputs.schema.into(),
         line,
         signature,
         ..Declaration::default()

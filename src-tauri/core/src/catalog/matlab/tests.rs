@@ -21,7 +21,7 @@ fn check_help(text: &str, title: &str, description: &str) {
 #[track_caller]
 fn check_absence(parameters: &str, body: &str, expected: Value) {
     let mut schema =
-        declaration(&format!("function y = f({parameters})\n{body}\nend")).input_schema;
+        declaration(&format!("function y = f({parameters})\n{body}\nend")).input_schema.parse();
     let properties = schema["properties"].as_object().unwrap().clone();
     schema.retain(|key, _| key == "required" || key == "dependentRequired");
     for (name, property) in properties {
@@ -89,7 +89,7 @@ fn help_gives_the_category_and_describes_parameters() {
         "n": {"description": "Points."},
         "groe": {},
     });
-    assert_eq!(found.input_schema["properties"], expected);
+    assert_eq!(found.input_schema.parse()["properties"], expected);
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn a_line_of_an_arguments_block_becomes_a_schema() {
         ("x struct", json!({"type": "object"})),
     ] {
         let found = declaration(&format!("function f(x)\narguments\n{line}\nend\nend"));
-        assert_eq!(found.input_schema["properties"]["x"], expected, "{line}");
+        assert_eq!(found.input_schema.parse()["properties"]["x"], expected, "{line}");
     }
 }
 
@@ -214,7 +214,7 @@ fn options_are_named_and_repeating_arguments_are_the_rest() {
     let named = found.signature.named.iter().map(|it| (it.property.as_str(), it.keyword.as_str()));
     assert_eq!(named.collect::<Vec<_>>(), [("x_2", "x"), ("Mode", "Mode")]);
     assert_eq!(found.signature.rest.as_deref(), Some("more"));
-    assert_eq!(found.input_schema["required"], json!(["x"]));
+    assert_eq!(found.input_schema.parse()["required"], json!(["x"]));
 }
 
 #[test]

@@ -77,7 +77,7 @@ pub fn declare(
         title: title(&docstring.summary).unwrap_or_else(|| name.to_owned()),
         description: description.unwrap_or_else(|| default_description(name)),
         category: docstring.category,
-        input_schema,
+        input_schema: input_schema.into(),
         line: function.line,
         signature,
         ..Declaration::default()

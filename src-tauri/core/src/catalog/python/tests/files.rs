@@ -99,7 +99,11 @@ fn types_are_followed_into_other_files() {
     ] {
         let reading = read(&path("tool.py"), source, ALONE);
         assert!(reading.depends_on.contains(&path("kinds/metals.py")), "{source}");
-        assert_eq!(only(reading).input_schema["properties"]["x"]["enum"][0], "tin", "{source}");
+        assert_eq!(
+            only(reading).input_schema.parse()["properties"]["x"]["enum"][0],
+            "tin",
+            "{source}"
+        );
     }
     let reading = read(&path("tool.py"), "from later import T\ndef f(x: T): pass", ALONE);
     assert!(reading.depends_on.contains(&path("later.py")));

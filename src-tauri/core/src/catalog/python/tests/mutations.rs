@@ -45,7 +45,7 @@ proptest! {
         prop_assert!(!edits.is_empty() || !reading.declarations.is_empty());
         prop_assert!(!reading.broken || reading.problems[0].line.is_some());
         for declaration in reading.declarations {
-            let schema = declaration.input_schema.into();
+            let schema = declaration.input_schema.parse().into();
             prop_assert!(jsonschema::validator_for(&schema).is_ok(), "{schema}");
         }
     }

@@ -61,7 +61,7 @@ class Tree(NamedTuple):
 fn check(parameter: &str, expected: Value) {
     let source = format!("{TYPES}\ndef f({parameter}): pass");
     assert_eq!(
-        only(read_source(&source, ALONE)).input_schema["properties"]["x"],
+        only(read_source(&source, ALONE)).input_schema.parse()["properties"]["x"],
         expected,
         "{parameter}"
     );
@@ -166,7 +166,7 @@ fn types_that_multiply_or_loop_give_a_small_schema() {
     let source = classes.chain(values).collect::<String>()
         + "A = B\nB = A\nC = list[C] | dict[str, C]\nclass D(D, D): pass\n"
         + "def f(t: T59, a: A, c: C, d: D, v=V59): pass";
-    let schema = Value::from(only(read_source(&source, ALONE)).input_schema).to_string();
+    let schema = Value::from(only(read_source(&source, ALONE)).input_schema.parse()).to_string();
     assert!(schema.len() < 200_000, "{}", schema.len());
 }
 
@@ -174,7 +174,7 @@ fn types_that_multiply_or_loop_give_a_small_schema() {
 fn parameters_are_passed_as_python_needs() {
     let signature = |list: &str| {
         let declaration = only(read_source(&format!("def f({list}): pass"), ALONE));
-        let (signature, schema) = (declaration.signature, declaration.input_schema);
+        let (signature, schema) = (declaration.signature, declaration.input_schema.parse());
         let named: Vec<_> =
             signature.named.iter().map(|name| [&name.property, &name.keyword]).collect();
         assert_eq!(schema["additionalProperties"], signature.takes_any_name);
@@ -237,7 +237,7 @@ fn each_style_of_docstring_describes_the_parameters() {
             "span": {"type": "number", "description": "Between supports."},
             "n": {"type": "integer", "description": "Loads: how many."},
         });
-        assert_eq!(declaration.input_schema["properties"], expected, "{body}");
+        assert_eq!(declaration.input_schema.parse()["properties"], expected, "{body}");
     }
 }
 
