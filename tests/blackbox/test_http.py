@@ -176,3 +176,16 @@ def test_a_revocation_closes_the_tokens_open_streams(functray, server):
     assert stream.recv(1000).startswith(b"HTTP/1.1 200")
     functray.run("token", "revoke", server.token.split(":")[0])
     eventually(lambda: stream.recv(1000) == b"")
+
+
+def test_abandoned_sessions_make_room_for_new_ones(server, tmp_path):
+    busy, used, abandoned = (server.open_session() for _ in range(3))
+    response = server.call("hold", session=busy)
+    for number in range(220):
+        server.open_session()
+        if number == 150:
+            server.post({"jsonrpc": "2.0", "id": 1, "method": "ping"}, Mcp_Session_Id=used).read()
+    write(tmp_path / "lab/go", "")
+    assert b"held" in response.read()
+    statuses = [server.call("echo", session=session).status for session in (busy, used, abandoned)]
+    assert statuses == [200, 200, 404]

@@ -1,5 +1,6 @@
 //! MCP over HTTP, on loopback, for holders of a token.
 
+mod endpoint;
 mod guard;
 mod patience;
 
@@ -14,24 +15,19 @@ use std::{
 
 use axum::{
     body::Body,
-    http::{Method, Request, StatusCode},
+    http::{Request, StatusCode},
     response::{IntoResponse, Response},
 };
+use endpoint::Endpoint;
 use guard::Refusal;
 pub use guard::TOKEN_HEADER;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use parking_lot::Mutex;
-use rmcp::transport::streamable_http_server::{
-    StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
-};
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{
-    Mode, Session,
-    handler::{Backend, Handler},
-};
+use super::{Mode, Session};
 use crate::{
     Error, ErrorCode, Hub, Result,
     access::{Caller, Token},
@@ -41,8 +37,6 @@ use crate::{
 /// How long a client has to send a request's headers, and then its body.
 const READ_TIME: Duration = Duration::from_secs(10);
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
-/// Some agents cannot open a new session, so one lasts through a working day of silence.
-const SESSION_IDLE_TIME: Duration = Duration::from_hours(12);
 
 /// Listens until it is dropped.
 pub struct HttpServer {
@@ -58,11 +52,9 @@ struct Site {
     hub: Arc<Hub>,
     since: Instant,
     stop: CancellationToken,
-    /// By mode and token secret. Each has its own sessions, so no token can use another's.
+    /// By mode and token secret.
     endpoints: Mutex<HashMap<(Mode, String), Arc<Endpoint>>>,
 }
-
-type Endpoint = StreamableHttpService<Handler, LocalSessionManager>;
 
 impl HttpServer {
     /// Port 0 picks a free one.
@@ -149,50 +141,20 @@ impl Site {
 
         let disconnected = CancellationToken::new();
         parts.extensions.insert(Disconnected(disconnected.clone()));
-        let ends_session = parts.method == Method::DELETE;
-        let response = async move {
-            let mut response = endpoint.handle(Request::from_parts(parts, Body::from(body))).await;
-            // The official Python client takes the SDK's 202 for a failure.
-            if ends_session && response.status().is_success() {
-                *response.status_mut() = StatusCode::NO_CONTENT;
-            }
-            response.map(Body::new)
-        };
-        Ok(patience::respond_early(response, disconnected.drop_guard()).await)
+        let on_disconnect = disconnected.drop_guard();
+        let response = endpoint.handle(Request::from_parts(parts, Body::from(body)));
+        Ok(patience::holding(patience::respond_early(response).await, on_disconnect))
     }
 
     fn endpoint(&self, mode: Mode, token: &Token) -> Arc<Endpoint> {
-        let mut endpoints = self.endpoints.lock();
-        let endpoint =
-            endpoints.entry((mode, token.fingerprint().to_owned())).or_insert_with(|| {
-                let mut config = StreamableHttpServerConfig::default();
-                config.cancellation_token = self.stop.child_token();
-                config.max_request_body_bytes = crate::limits::REQUEST_BYTES;
-                (config.json_response, config.sse_retry, config.sse_keep_alive) =
-                    (true, None, Some(KEEP_ALIVE));
-                let mut sessions = LocalSessionManager::default();
-                (sessions.session_config.sse_retry, sessions.session_config.keep_alive) =
-                    (None, Some(SESSION_IDLE_TIME));
-                // By default every answer is kept for a minute, and each request scans them all.
-                sessions.session_config.completed_cache_ttl = Duration::ZERO;
-
-                let client = Client { id: token.id.clone(), since: self.since };
-                let session = Session {
-                    hub: self.hub.clone(),
-                    caller: Caller::Token(token.id.clone()),
-                    mode,
-                    client,
-                };
-                let handler = move || {
-                    Ok(Handler::new(
-                        Backend::Session(session.clone()),
-                        mode,
-                        CancellationToken::new(),
-                    ))
-                };
-                Arc::new(Endpoint::new(handler, Arc::new(sessions), config))
-            });
-        endpoint.clone()
+        let new = || {
+            let caller = Caller::Token(token.id.clone());
+            let client = Client { id: token.id.clone(), since: self.since };
+            let session = Session { hub: self.hub.clone(), caller, mode, client };
+            Arc::new(Endpoint::new(session, self.stop.child_token()))
+        };
+        let key = (mode, token.fingerprint().to_owned());
+        self.endpoints.lock().entry(key).or_insert_with(new).clone()
     }
 
     /// Ends the sessions and open streams of a secret that was revoked or rotated.
@@ -214,7 +176,7 @@ impl Site {
                             .is_some_and(|oldest| begun.iter().any(|call| call.id == oldest.id));
                         tokio::time::sleep(Duration::from_secs(1)).await;
                         if !any_left {
-                            break endpoint.config.cancellation_token.cancel();
+                            break endpoint.close();
                         }
                     }
                 });

@@ -11,7 +11,6 @@ use axum::{
 use futures_util::{StreamExt, stream};
 use http_body_util::BodyExt;
 use tokio::time::timeout;
-use tokio_util::sync::DropGuard;
 
 use super::KEEP_ALIVE;
 
@@ -19,22 +18,24 @@ const HEADERS_WITHIN: Duration = Duration::from_millis(500);
 const QUICK: Duration = Duration::from_millis(20);
 const EVENT_STREAM: &str = "text/event-stream";
 
-/// `on_disconnect` is dropped with the response's body, whether that was sent or abandoned.
 pub(super) async fn respond_early(
     response: impl Future<Output = Response> + Send + 'static,
-    on_disconnect: DropGuard,
 ) -> Response {
     let mut response = Box::pin(response);
-    let response = match timeout(HEADERS_WITHIN, &mut response).await {
+    match timeout(HEADERS_WITHIN, &mut response).await {
         Ok(response) => in_one_piece(response).await,
         Err(_) => {
             ([(CONTENT_TYPE, EVENT_STREAM), (CACHE_CONTROL, "no-cache")], late_events(response))
                 .into_response()
         }
-    };
+    }
+}
+
+/// `held` is dropped with the response's body, whether that was sent or abandoned.
+pub(super) fn holding(response: Response, held: impl Send + 'static) -> Response {
     response.map(|body| {
         Body::new(body.map_err(move |fault| {
-            let _held = &on_disconnect;
+            let _held = &held;
             fault
         }))
     })
