@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import psutil
 import pytest
 from harness import eventually, text, write
 
-WORKER = Path(__file__).parents[2] / "src-tauri/core/src/engine/workers/python/functray_main.py"
+WORKER = Path(__file__).parents[2] / "src-tauri/core/src/engine/workers/python"
 
 # Calls signal each other through files, so no test depends on timing.
 RIG = """
@@ -235,11 +236,12 @@ def test_a_call_cancelled_as_it_starts_never_blocks_the_next(client):
 
 
 @pytest.mark.parametrize("way", ["signal", "line"])
-def test_an_early_or_late_interrupt_stops_its_own_call_only(lab, way):
+def test_an_early_or_late_interrupt_stops_its_own_call_only(lab, tmp_path, way):
     """Plays the host, to set the order of events, and to reach the way that Windows uses."""
     setup = {"marker": "@", "folders": [], "scripts": None, "env": {}, "interrupts": way}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    with subprocess.Popen([sys.executable, "-B", WORKER], **pipes) as worker:
+    main = shutil.copytree(WORKER, tmp_path / "worker") / "functray_main.py"
+    with subprocess.Popen([sys.executable, main], **pipes) as worker:
 
         def send(message):
             worker.stdin.write(json.dumps(message).encode() + b"\n")
@@ -364,3 +366,25 @@ def test_long_lists_of_doubles_keep_every_bit_at_any_depth(functray, tmp_path):
     doubles = [n / 7 for n in range(1, 100)] + [5e-324, -0.0]
     value = {"a": [doubles, [*doubles, 1], [*doubles, "x"]], "b": {"doubles": "AAAA"}}
     assert repr(client.value("same", {"x": value})) == repr(value)
+
+
+def test_long_lists_of_doubles_reach_the_file_of_a_long_result_as_json(functray, tmp_path):
+    code = "def grow(a, b):\n    return {'é': a + [float('nan')], 'b': [b, b]}"
+    client = functray.stdio("--functions", write(tmp_path / "lab/f.py", code))
+    # Among their bytes are tabs and line ends.
+    a, b = [n / 7 for n in range(1, 5000)], [n / 3 for n in range(1, 70)]
+    assert "Cut here" in client.value("grow", {"a": a, "b": b})
+    (file,) = (functray.home / "results").iterdir()
+    assert json.loads(file.read_bytes()) == {"é": [*a, "NaN"], "b": [b, b]}
+
+
+def test_the_workers_own_files_are_compiled_once_and_mended(functray, lab):
+    def count():
+        return functray.run("call", "--functions", lab, "count").stdout
+
+    assert count() == "1\n"
+    (compiled,) = functray.home.rglob("calls.*.pyc")
+    made = compiled.stat().st_mtime_ns
+    next(functray.home.rglob("results.py")).write_text("")
+    assert count() == "1\n"
+    assert compiled.stat().st_mtime_ns == made

@@ -4,7 +4,6 @@ use std::{
     path::Path,
 };
 
-use include_dir::Dir;
 use tempfile::TempDir;
 
 use crate::{Error, Result, files::is_abandoned, store::Home};
@@ -20,7 +19,7 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(home: &Home, scripts: &Dir) -> Result<Self> {
+    pub fn new(home: &Home) -> Result<Self> {
         let parent = home.folder("run")?;
         remove_abandoned(&parent);
         let create = || -> io::Result<Self> {
@@ -28,10 +27,9 @@ impl Scratch {
                 tempfile::Builder::new().prefix("worker-").rand_bytes(12).tempdir_in(&parent)?;
             let lock = File::create(folder.path().join(LOCK_FILE))?;
             lock.lock()?;
-            scripts.extract(folder.path())?;
             Ok(Self { _lock: lock, folder })
         };
-        create().map_err(Error::io("write the worker's files in", &parent))
+        create().map_err(Error::io("make a worker's folder in", &parent))
     }
 
     pub fn path(&self) -> &Path {

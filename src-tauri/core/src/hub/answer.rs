@@ -50,23 +50,21 @@ impl Answer {
     /// With `bare`, a value is the structured content itself, as the built-in tools have it.
     pub(super) async fn of(reply: Reply, bare: bool, home: &Home) -> Self {
         let Reply { mut value, output, images, error, .. } = reply;
-        let output = output.trim_end_matches(['\n', '\r']).to_owned();
-        let last = match (&error, &value) {
+        let mut output = output.trim_end_matches(['\n', '\r']).to_owned();
+        let mut last = match (&error, &mut value) {
             (Some(failure), _) => failure.to_string(),
-            (None, Some(Value::String(text))) => text.clone(),
+            (None, Some(Value::String(text))) => std::mem::take(text),
             (None, Some(value)) => serde_json::to_string(value).unwrap_or_default(),
             (None, None) => String::new(),
         };
-        let (output, last) = if output.len() + last.len() > RESULT_BYTES {
-            let (whole, home) = (last.len(), home.clone());
-            let (output, last) = unblock(move || fit(&output, &last, &home)).await;
-            if last.len() != whole {
-                value = value.map(|_| last.as_str().into());
-            }
-            (output, last)
-        } else {
-            (output, last)
-        };
+        let whole = last.len();
+        if output.len() + whole > RESULT_BYTES {
+            let home = home.clone();
+            (output, last) = unblock(move || fit(&output, &last, &home)).await;
+        }
+        if let Some(value) = value.as_mut().filter(|it| it.is_string() || last.len() != whole) {
+            *value = last.as_str().into();
+        }
 
         let mut answer = Self { is_error: error.is_some(), ..Self::default() };
         // Codex drops images that come with structured content.

@@ -54,7 +54,7 @@ impl From<String> for Halt {
 
 impl Conversation {
     pub async fn launch(program: &Path, kind: MatlabKind, setup: &Setup) -> Result<Self> {
-        let (scratch, marker) = (Scratch::new(&setup.home, &SCRIPTS)?, new_marker());
+        let (scratch, marker) = (Scratch::new(&setup.home)?, new_marker());
         add_scripts(scratch.path()).map_err(Error::io("write to", scratch.path()))?;
 
         let mut command = Command::new(program);
@@ -142,6 +142,7 @@ impl Conversation {
 }
 
 fn add_scripts(scratch: &Path) -> std::io::Result<()> {
+    SCRIPTS.extract(scratch)?;
     for name in NEED_A_PERSON {
         let fails = format!(
             "error('functray:noPerson', '{name} needs a person at a keyboard, and a call has none.');"

@@ -1,15 +1,14 @@
 //! The host's side of the Python worker. Requests and replies are JSON.
 
+mod scripts;
 mod wire;
 
 use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
-
 use wire::Wire;
 
 use super::{
@@ -24,8 +23,6 @@ use crate::{
     catalog::{LoadedSource, SourceKind},
 };
 
-static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/engine/workers/python");
-
 pub(super) struct PythonWorker {
     pub process: Process,
     wire: Wire,
@@ -38,9 +35,9 @@ impl PythonWorker {
     pub async fn start(source: &Arc<LoadedSource>, setup: &Arc<Setup>) -> Result<Self> {
         let chosen = source.source.python.as_deref().or(setup.python.as_deref());
         let python = interpreters::python_for(chosen, source.folder())?;
-        let (scratch, marker) = (Scratch::new(&setup.home, &SCRIPTS)?, new_marker());
+        let (scratch, marker) = (Scratch::new(&setup.home)?, new_marker());
         let mut command = Command::new(&python);
-        command.arg(scratch.path().join("functray_main.py")).current_dir(scratch.path());
+        command.arg(scripts::install(&setup.home, scratch.path())?).current_dir(scratch.path());
         command
             .env("MPLBACKEND", "Agg")
             .envs(interpreters::activation(&python))
@@ -70,7 +67,7 @@ impl PythonWorker {
                 }
                 Ok(Ready { pid, .. }) => {
                     return Ok(Self {
-                        wire: Wire::new(process.folder()),
+                        wire: Wire::new(&marker),
                         process,
                         pid,
                         source: source.clone(),

@@ -1,8 +1,8 @@
 //! JSON as the Python worker reads and writes it: with `NaN` and `Infinity`, and with long lists of
-//! doubles packed after it, each behind a tab, since printing and reading them costs far more
-//! than copying.
-
-use std::path::Path;
+//! doubles packed after it, since printing and reading them costs far more than copying.
+//!
+//! A request is a line, then the bytes of its lists. A reply's frames cannot hold any byte, so each
+//! of its lists is in base64, behind a tab. `wire.py` is the twin of this file.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
@@ -10,19 +10,19 @@ use serde_json::{Value, json};
 
 use crate::{
     engine::{Datum, Job, Reply, datum::double_to_json},
-    files::name_of,
+    limits::RESULT_BYTES,
 };
 
 const SHORTEST_PACKED: usize = 64;
 
 pub(super) struct Wire {
-    /// The one key of an object that stands for a packed list. It is random, so no data has it.
+    /// Marks the place of a packed list. It is random, so no data has it.
     packed: String,
 }
 
 impl Wire {
-    pub fn new(scratch: &Path) -> Self {
-        Self { packed: format!("{}/doubles", name_of(scratch)) }
+    pub fn new(marker: &str) -> Self {
+        Self { packed: marker.trim_matches('~').to_owned() }
     }
 
     pub fn request(&self, job: &Job) -> Vec<u8> {
@@ -49,56 +49,65 @@ impl Wire {
         request.write_object(&job.arguments.named);
         let Request { mut line, lists, .. } = request;
         line.push(b'}');
-        for list in lists {
-            line.push(b'\t');
-            line.extend(list.as_bytes());
+        if !lists.is_empty() {
+            line.extend(format!("\t{}", size_of_val(&lists[..])).bytes());
         }
         line.push(b'\n');
+        line.extend_from_slice(lists.as_flattened());
         line
     }
 
     pub fn reply(&self, message: &[u8]) -> Reply {
-        let (mut parts, mut rest) = (Vec::new(), message);
-        while let Some(tab) = memchr::memrchr(b'\t', rest) {
-            parts.push(&rest[tab + 1..]);
-            rest = &rest[..tab];
-        }
-        parts.reverse();
-        let mut reply: Reply = serde_json::from_slice(rest).unwrap_or_else(Reply::unreadable);
-        if let Some(value) = reply.value.as_mut().filter(|_| !parts.is_empty()) {
-            self.unpack(value, &parts);
+        let mut start = 0;
+        let mut parts = memchr::memchr_iter(b'\t', message)
+            .chain([message.len()])
+            .map(|end| &message[std::mem::replace(&mut start, end + 1)..end])
+            .peekable();
+        let json = parts.next().unwrap_or_default();
+        let mut reply: Reply = serde_json::from_slice(json).unwrap_or_else(Reply::unreadable);
+        if let Some(value) = reply.value.as_mut().filter(|_| parts.peek().is_some()) {
+            let json = self.unpack(value, parts);
+            // A result this long goes to a file as text, and would take nine times the memory as a tree.
+            *value = match json.len() > RESULT_BYTES {
+                true => json.into(),
+                false => json.parse().unwrap_or_default(),
+            };
         }
         reply
     }
 
-    fn unpack(&self, value: &mut Value, lists: &[&[u8]]) {
-        match value {
-            Value::Object(fields) if let Some(position) = fields.get(&self.packed) => {
-                let list = position.as_u64().and_then(|position| lists.get(position as usize));
-                let bytes =
-                    list.and_then(|list| BASE64_STANDARD.decode(list).ok()).unwrap_or_default();
-                let doubles = bytes.as_chunks().0.iter().map(|bytes| f64::from_ne_bytes(*bytes));
-                *value = Value::Array(
-                    doubles
-                        .map(|double| {
-                            if double.is_finite() { double.into() } else { double_to_json(double) }
-                        })
-                        .collect(),
+    /// The value as JSON, with each list in its place.
+    fn unpack<'a>(&self, value: &Value, mut lists: impl Iterator<Item = &'a [u8]>) -> String {
+        let mut json = Vec::new();
+        for between in value.to_string().split(&json!(self.packed).to_string()) {
+            json.extend_from_slice(between.as_bytes());
+            if let Some(list) = lists.next() {
+                write_doubles(
+                    &mut json,
+                    BASE64_STANDARD.decode(list).unwrap_or_default().as_chunks().0,
                 );
             }
-            Value::Object(fields) => {
-                fields.values_mut().for_each(|field| self.unpack(field, lists))
-            }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.unpack(item, lists)),
-            _ => {}
+        }
+        String::from_utf8(json).expect("JSON is text")
+    }
+}
+
+fn write_doubles(json: &mut Vec<u8>, doubles: &[[u8; 8]]) {
+    json.push(b'[');
+    for (position, bytes) in doubles.iter().enumerate() {
+        json.extend((position > 0).then_some(b','));
+        match f64::from_ne_bytes(*bytes) {
+            double if double.is_finite() => write_json(json, &double),
+            other => write_json(json, &double_to_json(other)),
         }
     }
+    json.push(b']');
 }
 
 struct Request<'a> {
     packed: &'a str,
     line: Vec<u8>,
-    lists: Vec<String>,
+    lists: Vec<[u8; 8]>,
 }
 
 impl Request<'_> {
@@ -116,9 +125,9 @@ impl Request<'_> {
                 write_json(&mut self.line, items)
             }
             Datum::Doubles(items) => {
-                let bytes: Vec<_> = items.iter().map(|item| item.to_ne_bytes()).collect();
-                write_json(&mut self.line, &json!({self.packed: self.lists.len()}));
-                self.lists.push(BASE64_STANDARD.encode(bytes.as_flattened()));
+                let place = [self.lists.len(), self.lists.len() + items.len()];
+                write_json(&mut self.line, &json!({self.packed: place}));
+                self.lists.extend(items.iter().map(|item| item.to_ne_bytes()));
             }
             Datum::List(items) => self.write_list(items),
             Datum::NoItems => self.write_list(&[]),

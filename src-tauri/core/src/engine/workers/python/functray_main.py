@@ -20,7 +20,10 @@ if __name__ == "__main__":
         # PYTHONSAFEPATH and embedded Pythons leave the script's folder off the path.
         here = __file__[: -len("/functray_main.py")]
         sys.path.insert(0, here)
+        # Whatever the user wants for their own code, ours is worth compiling only once.
+        users_choice, sys.dont_write_bytecode = sys.dont_write_bytecode, False
         from functray_worker.calls import serve
 
+        sys.dont_write_bytecode = users_choice
         sys.path[:] = [folder for folder in sys.path if folder != here]
         serve()

@@ -44,6 +44,12 @@ def to_int(value: Any) -> int:
     return int(value)
 
 
+def only_type(items: Any) -> type | None:
+    """The type of every item, if they share one. It takes no Python step for each."""
+    kinds = list(map(type, items))
+    return kinds[0] if kinds and kinds.count(kinds[0]) == len(kinds) else None
+
+
 def unchanged(value: Any) -> Any:
     return value
 

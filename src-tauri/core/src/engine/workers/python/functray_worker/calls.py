@@ -6,7 +6,7 @@ import os
 import sys
 
 from .arguments import Parameters
-from .channel import Channel, parse
+from .channel import Channel
 from .console import Console
 from .imports import Importer
 from .interrupts import Interrupts
@@ -19,14 +19,16 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+    from .channel import Request
+
     Message = dict[str, Any]
 
 
 def serve() -> None:
     channel = Channel()
     console = Console()
-    interrupts = Interrupts(channel.requests, channel.setup["interrupts"] == "signal")
-    worker = Worker(channel.setup, interrupts)
+    interrupts = Interrupts(channel)
+    worker = Worker(channel, interrupts)
     try:
         channel.reply({"pid": os.getpid()})
         for request in interrupts.requests():
@@ -38,7 +40,9 @@ def serve() -> None:
 
 
 class Worker:
-    def __init__(self, setup: Message, interrupts: Interrupts) -> None:
+    def __init__(self, channel: Channel, interrupts: Interrupts) -> None:
+        setup = channel.setup
+        self._wire = channel.wire
         self._interrupts = interrupts
         self._modules = LocalModules(setup["folders"], {"matplotlib.pyplot": _capture_figures})
         self._importer = Importer(setup["folders"], setup["scripts"] or {}, self._modules)
@@ -48,7 +52,7 @@ class Worker:
 
             dataflux.provide(setup["env"])
 
-    def answer(self, request: bytes) -> Message:
+    def answer(self, request: Request) -> Message:
         if self._modules.were_edited():
             return {"stale": True, "had_state": self._modules.hold_state()}
         interrupts = self._interrupts
@@ -56,7 +60,7 @@ class Worker:
         try:
             try:
                 interrupts.begin_call()
-                self._call(parse(request), reply)
+                self._call(self._wire.parse(*request), reply)
             finally:
                 interrupts.running = False
         except BaseException as error:

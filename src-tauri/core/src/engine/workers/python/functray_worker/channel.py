@@ -2,61 +2,18 @@
 
 from __future__ import annotations
 
-import _json  # `json` imports `re`, which takes longer than all the rest of start-up.
 import os
 import sys
 
+from .wire import Wire, parse_json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
-# Printing and reading a double costs far more than copying it, so long lists follow the JSON in
-# base64, each after a tab, and {PACKED: position} stands for them. The key holds the name of this
-# worker's folder, which is random, so no data has it.
-PACKED = os.path.basename(os.path.dirname(os.path.dirname(__file__))) + "/doubles"
-
-
-class _Dialect:
-    strict = True
-    object_hook: Any = None
-    object_pairs_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
-_scan = _json.make_scanner(_Dialect)  # type: ignore[arg-type]
-
-
-def parse(line: bytes) -> Any:
-    if b"\t" not in line:
-        return _scan(line.decode(), 0)[0]
-    from array import array
-    from binascii import a2b_base64
-
-    text, *lists = line.split(b"\t")
-
-    def unpack(fields: dict[str, Any]) -> Any:
-        if PACKED in fields:
-            return array("d", a2b_base64(lists[fields[PACKED]])).tolist()
-        return fields
-
-    dialect = _Dialect()
-    dialect.object_hook = unpack
-    return _json.make_scanner(dialect)(text.decode(), 0)[0]  # type: ignore[arg-type]
-
-
-def _spell(message: dict[str, Any]) -> bytes:
-    lists: list[bytes] = []
-
-    def pack(doubles: Any) -> dict[str, int]:
-        from binascii import b2a_base64
-
-        lists.append(b2a_base64(doubles, newline=False))
-        return {PACKED: len(lists) - 1}
-
-    escape = _json.encode_basestring_ascii
-    encode = _json.make_encoder(None, pack, escape, None, ":", ",", False, False, False)
-    return b"\t".join(["".join(encode(message, 0)).encode(), *lists])
+    # A line of JSON, and the doubles that its lists are cut from.
+    Request = tuple[bytes, bytes]
 
 
 class Channel:
@@ -67,7 +24,7 @@ class Channel:
 
     def __init__(self) -> None:
         # Never closed: the warning about an open file would crash Python 3.9 as it exits.
-        self.requests = open(os.dup(0), "rb", closefd=False)  # noqa: SIM115
+        self._input = open(os.dup(0), "rb", closefd=False)  # noqa: SIM115
         self._replies = os.dup(1)
         self._is_forked = False
         with open(os.devnull, "rb") as null:
@@ -80,14 +37,27 @@ class Channel:
         else:
             frame_size = os.fpathconf(self._replies, "PC_PIPE_BUF")
             os.register_at_fork(after_in_child=self._disconnect)
-        self.setup: dict[str, Any] = parse(self.requests.readline())
+        self.setup: dict[str, Any] = parse_json(self._input.readline())
+        self.wire = Wire(self.setup["marker"])
         self._marker: bytes = self.setup["marker"].encode()
         self._piece_size = frame_size - len(self._marker) - len("+\n")
+
+    def requests(self) -> Iterator[Request]:
+        for line in self._input:
+            _, tab, size = line.rpartition(b"\t")
+            yield line, self._input.read(int(size)) if tab else b""
+
+    def has_input(self) -> bool:
+        try:
+            os.set_blocking(self._input.fileno(), False)
+            return bool(self._input.peek(1))
+        finally:
+            os.set_blocking(self._input.fileno(), True)
 
     def reply(self, message: dict[str, Any]) -> None:
         if self._is_forked:
             os._exit(0)
-        text = _spell(message)
+        text = self.wire.spell(message)
         start, size = 0, self._piece_size
         while len(text) - start > size:
             self._write(b"%b+%b\n" % (self._marker, text[start : start + size]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .arguments import NOT_FINITE, annotations_of, mismatch, to_float, to_int, unchanged
+from .arguments import NOT_FINITE, annotations_of, mismatch, only_type, to_float, to_int, unchanged
 from .string_hints import evaluate
 
 TYPE_CHECKING = False
@@ -174,8 +174,8 @@ def _items(args: tuple[Any, ...], scope: Scope) -> Converter:
     item = converter_for(hint, scope)
 
     def convert(value: Any) -> Any:
-        kinds = set(map(type, _to_list(value)))
-        if item is unchanged or (len(kinds) == 1 and kinds.pop() is hint and hint in _SCALARS):
+        _to_list(value)
+        if item is unchanged or (only_type(value) is hint and hint in _SCALARS):
             return value
         return list(map(item, value))
 

@@ -7,20 +7,18 @@ thread need stand between the host and each call. On Windows a thread reads the 
 from __future__ import annotations
 
 import _thread
-import os
 import sys
-import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
     from collections.abc import Callable, Iterator
-    from io import BufferedReader
+
+    from .channel import Channel, Request
 else:
     import _signal as signal  # `signal` imports `enum`.
 
-_INTERRUPT = b"interrupt\n"
-_GRACE_SECONDS = 2
+_INTERRUPT = (b"interrupt\n", b"")
 
 
 def raise_interrupt() -> None:
@@ -28,12 +26,12 @@ def raise_interrupt() -> None:
 
 
 class Interrupts:
-    def __init__(self, lines: BufferedReader, host_signals: bool) -> None:
+    def __init__(self, channel: Channel) -> None:
         self.running = False
         self.delivered = False
         self.deliver: Callable[[], None] = raise_interrupt
-        self._lines = lines
-        self._host_signals = host_signals
+        self._channel = channel
+        self._host_signals = channel.setup["interrupts"] == "signal"
         self._main_thread = _thread.get_ident()
         self._signalled_while_idle = False
         # The reading thread numbers the calls, so a late or early interrupt finds its own.
@@ -41,12 +39,11 @@ class Interrupts:
         self._unwanted_call: int | None = None
         self._listen()
 
-    def requests(self) -> Iterator[bytes]:
-        """The host's lines, without the interrupts."""
+    def requests(self) -> Iterator[Request]:
+        """What the host sends, without the interrupts."""
         if not self._host_signals:
             return self._read_in_thread()
-        _thread.start_new_thread(self._watch_host, (os.getppid(),))
-        return filter(_INTERRUPT.__ne__, self._lines)
+        return filter(_INTERRUPT.__ne__, self._channel.requests())
 
     def begin_call(self) -> None:
         self.delivered = False
@@ -56,7 +53,7 @@ class Interrupts:
         elif self._signalled_while_idle:
             self._signalled_while_idle = False
             # The line of a signal that came too late for the last call is behind us by now.
-            if self._a_line_waits():
+            if self._channel.has_input():
                 self._handle()
 
     def end_call(self) -> None:
@@ -74,41 +71,26 @@ class Interrupts:
             self.delivered = True
             self.deliver()
 
-    def _a_line_waits(self) -> bool:
-        try:
-            os.set_blocking(self._lines.fileno(), False)
-            return bool(self._lines.peek(1))
-        finally:
-            os.set_blocking(self._lines.fileno(), True)
-
-    def _read_in_thread(self) -> Iterator[bytes]:
+    def _read_in_thread(self) -> Iterator[Request]:
         from _queue import SimpleQueue
 
-        requests: SimpleQueue[bytes] = SimpleQueue()
+        requests: SimpleQueue[Request | None] = SimpleQueue()
 
         def read() -> None:
             calls = 0
-            for line in self._lines:
-                if line == _INTERRUPT:
+            for request in self._channel.requests():
+                if request == _INTERRUPT:
                     self._unwanted_call = calls
                     self._signal_main_thread()
                 else:
                     calls += 1
-                    requests.put(line)
-            requests.put(b"")
+                    requests.put(request)
+            requests.put(None)
 
         _thread.start_new_thread(read, ())
-        for number, request in enumerate(iter(requests.get, b""), 1):
+        for number, request in enumerate(iter(requests.get, None), 1):
             self._call = number
             yield request
-
-    def _watch_host(self, host: int) -> None:
-        """An idle worker sees its input end. A busy one needs this to notice that it is alone."""
-        while os.getppid() == host:
-            time.sleep(1)
-        self._signal_main_thread()
-        time.sleep(_GRACE_SECONDS)
-        os._exit(1)
 
     def _signal_main_thread(self) -> None:
         # Unlike `_thread.interrupt_main`, a real signal also ends `time.sleep`.

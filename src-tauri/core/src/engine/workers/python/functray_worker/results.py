@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .arguments import only_type
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -30,10 +32,10 @@ def to_json(value: Any, depth: int = 0) -> Any:
     if depth >= DEEPEST:
         raise ResultError(f"The result contains itself, or is nested more than {DEEPEST} levels.")
     if kind is list or kind is tuple:
-        kinds = set(map(type, value)) if len(value) > 8 else set()
-        if kinds == {float}:
+        item_kind = only_type(value) if len(value) > 8 else None
+        if item_kind is float:
             return _packed(value)
-        if _needs_no_change(value, kinds):
+        if _needs_no_change(value, item_kind):
             return list(value)
         return [to_json(item, depth + 1) for item in value]
     if kind is dict:
@@ -52,11 +54,10 @@ def valid_text(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _needs_no_change(items: Any, kinds: set[type]) -> bool:
-    """Checks a long list without a Python step for each item."""
-    if kinds == {int}:
+def _needs_no_change(items: Any, kind: type | None) -> bool:
+    if kind is int:
         return min(items) in _INTEGERS and max(items) in _INTEGERS
-    return kinds == {bool} or (kinds == {str} and "".join(items).isascii())
+    return kind is bool or (kind is str and "".join(items).isascii())
 
 
 def _packed(doubles: Any) -> Any:
