@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from contextlib import closing
 
 import pytest
 from harness import eventually, write
@@ -104,3 +105,16 @@ def test_a_damaged_or_unwritable_history_fails_no_call(functray):
     log.write_bytes(b"not a database" * 1000)
     assert not functray.call("echo", {"x": 2})["isError"]
     assert [call["result"] for call in history(functray, 1)] == ["2"]
+
+
+def test_a_history_that_is_damaged_inside_can_be_cleared(functray):
+    functray.call("echo", {"x": "private"})
+    log = functray.home / "activity.db"
+    with closing(sqlite3.connect(log)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    first_page = log.read_bytes()[:4096]
+    log.write_bytes(first_page.ljust(log.stat().st_size, b"x"))
+    assert "Clear it" in functray.fail("log")
+    functray.run("log", "--clear")
+    assert functray.run("log").stdout == ""
+    assert not log.with_suffix(".db.damaged").exists()

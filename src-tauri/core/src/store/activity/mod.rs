@@ -113,11 +113,15 @@ impl Activity {
     }
 
     /// Forgets every call, and deletes the files that hold long results.
-    pub fn clear(&self) -> Result<()> {
-        self.home.clear_results();
-        let _ = std::fs::remove_file(path(&self.home, ".damaged"));
-        let clear = "DELETE FROM calls; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);";
-        self.database.execute_batch(clear).map_err(unusable)
+    pub fn clear(self) -> Result<()> {
+        let Self { home, database } = self;
+        home.clear_results();
+        let cleared =
+            database.execute_batch("DELETE FROM calls; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);");
+        drop(database);
+        let fault = cleared.err().filter(|cause| !set_aside_if_damaged(&home, cause));
+        let _ = std::fs::remove_file(path(&home, ".damaged"));
+        fault.map_or(Ok(()), |cause| Err(unusable(cause)))
     }
 
     fn append(
@@ -187,13 +191,17 @@ fn connect(home: &Home) -> rusqlite::Result<Connection> {
     Ok(database)
 }
 
-fn set_aside_if_damaged(home: &Home, cause: &rusqlite::Error) {
-    if let Some(Sqlite::DatabaseCorrupt | Sqlite::NotADatabase) = cause.sqlite_error_code() {
-        let _ = std::fs::rename(path(home, ""), path(home, ".damaged"));
-        for side in ["-wal", "-shm"] {
-            let _ = std::fs::remove_file(path(home, side));
-        }
+/// Returns whether it did.
+fn set_aside_if_damaged(home: &Home, cause: &rusqlite::Error) -> bool {
+    let moved = is_damage(cause) && std::fs::rename(path(home, ""), path(home, ".damaged")).is_ok();
+    for side in ["-wal", "-shm"].iter().filter(|_| moved) {
+        let _ = std::fs::remove_file(path(home, side));
     }
+    moved
+}
+
+fn is_damage(cause: &rusqlite::Error) -> bool {
+    matches!(cause.sqlite_error_code(), Some(Sqlite::DatabaseCorrupt | Sqlite::NotADatabase))
 }
 
 fn call_record(row: &Row) -> rusqlite::Result<CallRecord> {
@@ -215,5 +223,6 @@ fn call_record(row: &Row) -> rusqlite::Result<CallRecord> {
 }
 
 fn unusable(cause: rusqlite::Error) -> Error {
-    Error::new(ErrorCode::Io, format!("Cannot use the history: {cause}"))
+    let fix = if is_damage(&cause) { " Clear it to begin a new one." } else { "" };
+    Error::new(ErrorCode::Io, format!("Cannot use the history: {cause}.{fix}"))
 }

@@ -86,7 +86,6 @@ impl Recorder {
                 }
             }
         }
-        tracing::debug!("{} calls could not be written to the history", calls.len());
     }
 
     fn add(&self, change: impl FnOnce(&mut Pending)) {
