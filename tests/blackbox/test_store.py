@@ -99,6 +99,18 @@ def test_processes_that_save_at_once_lose_nothing(functray, keyring):
     assert all(token.split(":")[0] in listed for token in tokens)
 
 
+def test_settings_changed_at_once_all_hold(functray):
+    changes = {"port": 7000, "engine": "octave", "history": False, "startup-code": "x = 1"}
+    flags = [(f"--{name}", str(value).lower()) for name, value in changes.items()]
+    for _ in range(10):
+        (functray.home / "settings.json").unlink(missing_ok=True)
+        with ThreadPoolExecutor(len(flags)) as pool:
+            list(pool.map(lambda flag: functray.run("settings", *flag), flags))
+        saved = json.loads(functray.run("settings").stdout)
+        kept = [saved[name] for name in ("port", "engine", "history", "startupCode")]
+        assert kept == list(changes.values())
+
+
 def test_state_from_a_newer_version_is_left_alone(functray):
     functray.token()
     state = functray.home / "state.json"

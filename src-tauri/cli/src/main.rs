@@ -63,7 +63,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Connect(args) => return block_on(connect::connect(args, home()?)),
         Command::Disconnect(args) => connect::disconnect(args, home()?),
         Command::Doctor => return block_on(doctor::run(home()?)),
-        Command::Settings(args) => settings::run(args, &home()?),
+        Command::Settings(args) => settings::run(args, home()?),
         Command::Log(args) => log::run(args, &home()?),
         Command::Completions { shell } => {
             let mut script = Vec::new();

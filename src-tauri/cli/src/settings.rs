@@ -1,8 +1,10 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use clap::Args;
-use functray_core::{engine::EngineChoice, files, store::Home};
+use functray_core::{
+    engine::EngineChoice,
+    files,
+    store::{Home, Store},
+};
 
 use crate::{
     args::{ENGINES, one_of},
@@ -36,24 +38,23 @@ pub struct SettingsArgs {
     record_arguments: Option<bool>,
 }
 
-pub fn run(args: SettingsArgs, home: &Home) -> Result<()> {
-    let old = home.settings()?;
-    let folder = |given: Option<String>, old: &Option<PathBuf>| match given {
-        Some(given) => (!given.is_empty()).then(|| files::resolve(given.as_ref())),
-        None => old.clone(),
-    };
-    let new = functray_core::store::Settings {
-        port: args.port.unwrap_or(old.port),
-        engine: args.engine.unwrap_or(old.engine),
-        matlab_root: folder(args.matlab_root, &old.matlab_root),
-        start_matlab_early: args.start_matlab_early.unwrap_or(old.start_matlab_early),
-        startup_code: args.startup_code.unwrap_or(old.startup_code.clone()),
-        working_folder: folder(args.working_folder, &old.working_folder),
-        history: args.history.unwrap_or(old.history),
-        record_arguments: args.record_arguments.unwrap_or(old.record_arguments),
-    };
-    if new != old {
-        home.save_settings(&new)?;
+pub fn run(args: SettingsArgs, home: Home) -> Result<()> {
+    let folder = |given: String| (!given.is_empty()).then(|| files::resolve(given.as_ref()));
+    let settings = Store::new(home).change_settings(|settings| {
+        set(&mut settings.port, args.port);
+        set(&mut settings.engine, args.engine);
+        set(&mut settings.matlab_root, args.matlab_root.map(folder));
+        set(&mut settings.start_matlab_early, args.start_matlab_early);
+        set(&mut settings.startup_code, args.startup_code);
+        set(&mut settings.working_folder, args.working_folder.map(folder));
+        set(&mut settings.history, args.history);
+        set(&mut settings.record_arguments, args.record_arguments);
+    })?;
+    say(serde_json::to_string_pretty(&settings)?)
+}
+
+fn set<T>(setting: &mut T, given: Option<T>) {
+    if let Some(given) = given {
+        *setting = given;
     }
-    say(serde_json::to_string_pretty(&new)?)
 }

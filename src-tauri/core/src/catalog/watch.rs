@@ -43,11 +43,15 @@ impl Watcher {
         Ok(Self { watcher, watched })
     }
 
-    /// Watches the catalog's folders and `extra` files. Returns whether any folder is new, in which
+    /// Watches the catalog's folders and one `extra` file. Returns whether any folder is new, in which
     /// case a change to it may have gone unseen.
-    pub fn follow(&mut self, catalog: &Catalog, extra: impl IntoIterator<Item = PathBuf>) -> bool {
-        let files: HashSet<_> =
-            catalog.sources.iter().map(|loaded| loaded.source.path.clone()).chain(extra).collect();
+    pub fn follow(&mut self, catalog: &Catalog, extra: &Path) -> bool {
+        let files: HashSet<_> = catalog
+            .sources
+            .iter()
+            .map(|loaded| loaded.source.path.clone())
+            .chain([extra.into()])
+            .collect();
         // A missing source is noticed from the nearest folder above it.
         let above = files
             .iter()

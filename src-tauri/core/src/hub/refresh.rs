@@ -34,7 +34,7 @@ impl Hub {
     }
 
     /// The snapshot that holds every save so far, by any process. Unless there was one, this costs
-    /// a look at two files and never touches the keychain.
+    /// a look at one file and never touches the keychain.
     pub async fn current(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
         match self.snapshot() {
             snapshot if self.is_current(&snapshot) => Ok(snapshot),
@@ -128,7 +128,7 @@ async fn watch_files(hub: Weak<Hub>) -> Option<()> {
         let (catalog, strong) = (snapshots.borrow_and_update().catalog.clone(), hub.upgrade()?);
         strong.engines.keep_only(&catalog);
         watcher = unblock(move || {
-            if watcher.follow(&catalog, strong.store.files()) {
+            if watcher.follow(&catalog, strong.store.revision_file()) {
                 let _ = strong.refresh(Refresh::Rescan);
             }
             watcher

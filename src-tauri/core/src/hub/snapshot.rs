@@ -8,7 +8,8 @@ use crate::{
     access::{Caller, Rules, Verdict, View},
     catalog::{Catalog, Function, LoadRules, Loader},
     engine::{MatlabKind, Setup, interpreters},
-    store::{Revision, Settings, State, Store},
+    files::Stamp,
+    store::{Settings, State, Store},
 };
 
 /// The catalog, state and settings at one moment. A call keeps its own to the end.
@@ -17,7 +18,7 @@ pub struct Snapshot {
     pub state: Arc<State>,
     pub settings: Settings,
     pub(super) setup: Arc<Setup>,
-    pub(super) revision: Revision,
+    pub(super) revision: Stamp,
     pub(super) edits: u64,
     views: Arc<Mutex<HashMap<Caller, Arc<View>>>>,
 }
@@ -35,7 +36,7 @@ impl Snapshot {
         // Read first, so that a save during the load shows as a change.
         let revision = store.revision();
         let unchanged = last.filter(|last| last.revision == revision);
-        let state = match last.filter(|last| last.revision.state == revision.state) {
+        let state = match unchanged {
             Some(last) => last.state.clone(),
             None if needs_state(options, store)? => Arc::new(store.load()?),
             None => Arc::default(),

@@ -7,7 +7,10 @@ mod results;
 mod settings;
 mod state;
 
-use std::{fs::File, path::Path};
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
 
 pub use home::Home;
 use keychain::Keychain;
@@ -35,35 +38,26 @@ struct Marker {
     has_env: bool,
 }
 
-/// Differs after any save of state or settings, by any process.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Revision {
-    pub state: Stamp,
-    settings: Stamp,
-}
-
-/// A home's saved sources, tokens and `env` values.
+/// A home's saved sources, tokens, `env` values and settings.
 #[derive(Clone, Debug)]
 pub struct Store {
     home: Home,
+    lock_file: PathBuf,
 }
 
 impl Store {
     pub fn new(home: Home) -> Self {
-        Self { home }
+        Self { lock_file: home.path().join(LOCK_FILE), home }
     }
 
-    /// Cheap enough for every request: it does not touch the keychain.
-    pub fn revision(&self) -> Revision {
-        Revision {
-            state: Stamp::of(&self.home.path().join(LOCK_FILE)),
-            settings: self.home.settings_stamp(),
-        }
+    /// Differs after any save, by any process. It is cheap enough for every request.
+    pub fn revision(&self) -> Stamp {
+        Stamp::of(&self.lock_file)
     }
 
-    /// The files that change on a save.
-    pub(crate) fn files(&self) -> [std::path::PathBuf; 2] {
-        [LOCK_FILE, settings::FILE].map(|name| self.home.path().join(name))
+    /// The file that changes on every save.
+    pub(crate) fn revision_file(&self) -> &Path {
+        &self.lock_file
     }
 
     /// Whether secrets are kept. A new home answers for the store that it would choose.
@@ -90,8 +84,7 @@ impl Store {
         let outcome = change(&mut state)?;
 
         // This goes first, so that no crash can hide a change from running processes.
-        let counted = lock.metadata().and_then(|file| lock.set_len(file.len() + 1));
-        counted.map_err(Error::io("save in", self.home.path()))?;
+        self.count_save(&lock)?;
         let is_new = marker.is_none();
         let mut marker = marker.unwrap_or_else(new_marker);
         marker.has_env = had_env || !state.env.is_empty();
@@ -178,6 +171,11 @@ impl Store {
         let file = self.home.lock_file(LOCK_FILE)?;
         take(&file).map_err(Error::io("lock", self.home.path()))?;
         Ok(file)
+    }
+
+    fn count_save(&self, lock: &File) -> Result<()> {
+        let counted = lock.metadata().and_then(|file| lock.set_len(file.len() + 1));
+        counted.map_err(Error::io("save in", self.home.path()))
     }
 
     fn marker(&self) -> Result<Option<Marker>> {

@@ -1,12 +1,12 @@
-use std::path::PathBuf;
+use std::{fs::File, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Home;
-use crate::{Result, engine::EngineChoice, files::Stamp};
+use super::{Home, Store};
+use crate::{Result, engine::EngineChoice, files};
 
-pub(super) const FILE: &str = "settings.json";
+const FILE: &str = "settings.json";
 
 /// The user's choices that are no secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -44,15 +44,22 @@ impl Home {
     pub fn settings(&self) -> Result<Settings> {
         Ok(self.read(FILE)?.unwrap_or_default())
     }
+}
 
-    pub fn save_settings(&self, settings: &Settings) -> Result<()> {
-        if let Some(folder) = &settings.working_folder {
-            crate::files::require_folder(folder, "The working folder")?;
+impl Store {
+    /// Changes the latest settings under the home's lock, so that two processes lose nothing.
+    pub fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<Settings> {
+        let lock = self.lock(File::lock)?;
+        let old = self.home.settings()?;
+        let mut new = old.clone();
+        change(&mut new);
+        if let Some(folder) = new.working_folder.as_ref().filter(|_| new != old) {
+            files::require_folder(folder, "The working folder")?;
         }
-        self.write(FILE, settings)
-    }
-
-    pub(super) fn settings_stamp(&self) -> Stamp {
-        Stamp::of(&self.path().join(FILE))
+        if new != old {
+            self.home.write(FILE, &new)?;
+            self.count_save(&lock)?;
+        }
+        Ok(new)
     }
 }

@@ -68,9 +68,9 @@ impl Server {
         if new.port != old.port {
             self.listen(new.port).await?;
         }
-        let (home, starts_now) =
-            (self.hub.home().clone(), new.start_matlab_early && !old.start_matlab_early);
-        unblock(move || home.save_settings(&new)).await?;
+        let starts_now = new.start_matlab_early && !old.start_matlab_early;
+        let store = self.hub.store().clone();
+        unblock(move || store.change_settings(|settings| *settings = new)).await?;
         if starts_now {
             self.hub.start_matlab_early();
         }

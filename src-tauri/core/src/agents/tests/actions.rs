@@ -56,9 +56,8 @@ async fn a_change_since_the_preview_is_not_overwritten() {
 async fn a_stale_card_says_why_and_is_mended() {
     type Event = fn(&mut Scratch, &Hub, &str);
     let events: [(Transport, &str, Event); 3] = [
-        (Transport::Http, "now http://127.0.0.1:9/mcp2", |scratch, _, _| {
-            let settings = crate::store::Settings { port: 9, ..Default::default() };
-            scratch.home.save_settings(&settings).unwrap();
+        (Transport::Http, "now http://127.0.0.1:9/mcp2", |_, hub, _| {
+            hub.store().change_settings(|settings| settings.port = 9).unwrap();
         }),
         (Transport::Http, "was rotated", |_, hub, id| drop(hub.store().rotate_token(id).unwrap())),
         (Transport::Stdio, "no longer at", |scratch, _, _| {
