@@ -75,14 +75,30 @@ def test_an_owner_with_sources_of_its_own_is_not_used(functray, tmp_path):
 
 
 @pytest.mark.parametrize("depth", [1, 20])
-def test_only_the_user_can_reach_the_socket_however_long_the_homes_path(tmp_path, depth):
+def test_the_socket_is_private_and_is_cleared_away_however_long_the_homes_path(tmp_path, depth):
     functray = Functray(tmp_path.joinpath(*["long folder"] * depth))
     try:
-        owner = functray.serve()
-        socket = Path(json.loads((functray.home / "owner.json").read_text())["socket"])
-        assert stat.S_IMODE(socket.parent.stat().st_mode) == 0o700
-        assert "Reloaded 0 functions" in functray.run("reload").stdout
-        owner.terminate()
-        assert owner.wait() == 0 and not socket.exists()
+        folders = []
+        for ending in ["kill", "terminate"]:
+            owner = functray.serve()
+            card = json.loads((functray.home / "owner.json").read_text())
+            folders.append(Path(card["socket"]).parent)
+            assert stat.S_IMODE(folders[-1].stat().st_mode) == 0o700
+            assert "Reloaded 0 functions" in functray.run("reload").stdout
+            getattr(owner, ending)()
+            owner.wait()
+        assert owner.returncode == 0 and not any(folder.exists() for folder in folders)
     finally:
         functray.close()
+
+
+def test_doctor_uses_the_owners_engine_even_while_it_is_busy(functray, tmp_path):
+    owner = psutil.Process(functray.serve().pid)
+    assert "It starts" in functray.run("doctor").stdout
+    engine = owner.children()
+    assert engine
+
+    functray.stdio().start("hold_on")
+    eventually((tmp_path / "lab/runs").exists)
+    assert "It starts" in functray.run("doctor").stdout
+    assert owner.children() == engine

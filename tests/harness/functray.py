@@ -157,6 +157,7 @@ class Functray:
 
     def close(self):
         for process in self.processes:
-            process.kill()
+            # An owner under a long home has a socket outside it, which only a clean end removes.
+            process.terminate() if hasattr(process, "url") else process.kill()
             process.wait()
             process.stdout.close()

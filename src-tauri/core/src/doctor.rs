@@ -14,7 +14,7 @@ use crate::{
     engine::{EngineId, MatlabKind, interpreters},
     hub::{Options, Snapshot},
     mcp::http::url,
-    owner::OwnerCard,
+    owner::{OwnerCard, Remote},
     store::{Home, State, Store},
     text::count,
 };
@@ -130,12 +130,19 @@ async fn engines(hub: &Arc<Hub>, snapshot: &Snapshot) -> Vec<Finding> {
             Err(cause) => Note.of(for_matlab.name(), format!("No source needs it yet. {cause}")),
         });
     }
+    // A second MATLAB beside the owner's would take a second licence seat.
+    let owner = Remote::find(hub.home()).await;
+    let owner = owner.filter(|_| OwnerCard::find(hub.home()).is_some_and(|it| it.shares_engines()));
     for engine in needed {
         let whose = match &engine {
             EngineId::Python { source, .. } => format!(" for {}", source.display()),
             EngineId::Matlab | EngineId::Octave => String::new(),
         };
-        findings.push(match hub.start_engine(engine.clone()).await {
+        let started = match &owner {
+            Some(owner) => owner.start_engine(engine.clone()).await,
+            None => hub.start_engine(engine.clone()).await,
+        };
+        findings.push(match started {
             Ok(()) => Good.of(engine.name(), format!("It starts{whose}.")),
             Err(cause) => Fault.of(engine.name(), format!("It does not start{whose}. {cause}")),
         });

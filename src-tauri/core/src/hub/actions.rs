@@ -8,7 +8,7 @@ use super::{Event, Hub};
 use crate::{
     Error, Result,
     catalog::{LoadRules, LoadedSource, Loader, Source, refusal},
-    engine::{EngineId, EngineStatus, MatlabKind, Progress},
+    engine::{EngineId, EngineState, EngineStatus, MatlabKind, Progress},
 };
 
 impl Hub {
@@ -44,6 +44,12 @@ impl Hub {
     /// The engines that have been used.
     pub fn engines(&self) -> Vec<EngineStatus> {
         self.engines.statuses()
+    }
+
+    pub fn engine(&self, id: &EngineId) -> EngineStatus {
+        let name = id.name().to_owned();
+        let unused = EngineStatus { id: id.clone(), name, state: EngineState::Stopped, waiting: 0 };
+        self.engines().into_iter().find(|engine| engine.id == *id).unwrap_or(unused)
     }
 
     /// Frees the engine's memory and licence. Its running call fails, and the next one starts it again.

@@ -149,9 +149,8 @@ impl Link {
     }
 
     async fn connect(&self) -> Option<Remote> {
-        let card = self.options.suit_owner().then(|| OwnerCard::find(&self.options.home))??;
-        let card = Some(card)
-            .filter(|card| card.serves_saved_sources && card.version == crate::VERSION)?;
+        let card = self.options.suit_owner().then(|| OwnerCard::find(&self.options.home))?;
+        let card = card.filter(OwnerCard::shares_engines)?;
         Remote::connect(&card, self.caller.clone(), self.mode, self.tools_changed.clone()).await
     }
 

@@ -27,6 +27,8 @@ pub struct OwnerCard {
     /// None while its port is in use.
     pub port: Option<u16>,
     socket: String,
+    #[serde(default)]
+    home: String,
     /// False for a `serve` that was given sources of its own.
     serves_saved_sources: bool,
 }
@@ -36,6 +38,23 @@ impl OwnerCard {
     pub fn find(home: &Home) -> Option<Self> {
         let card = home.read(CARD_FILE).ok()??;
         home.lock_file(LOCK_FILE).ok()?.try_lock_shared().is_err().then_some(card)
+    }
+
+    /// Whether it serves the saved sources, and speaks this version's private protocol.
+    pub(crate) fn shares_engines(&self) -> bool {
+        self.serves_saved_sources && self.version == crate::VERSION
+    }
+
+    /// Removes the card and its socket. Only the holder of the home's lock may.
+    fn withdraw(home: &Home) {
+        let card = home.read::<Self>(CARD_FILE);
+        home.remove(CARD_FILE);
+        // A copy of a home has the card of the original, whose owner may be running.
+        if let Some(card) =
+            card.ok().flatten().filter(|card| card.home == home.path().to_string_lossy())
+        {
+            socket::remove(&card.socket);
+        }
     }
 
     fn stamp(home: &Home) -> Stamp {
@@ -55,7 +74,7 @@ impl Claim {
         // A process that is only looking for the owner holds the lock briefly.
         for _ in 0..20 {
             if lock.try_lock().is_ok() {
-                home.remove(CARD_FILE);
+                OwnerCard::withdraw(home);
                 return Ok(Self { _lock: lock });
             }
             std::thread::sleep(Duration::from_millis(10));
@@ -88,6 +107,7 @@ impl Owner {
             version: crate::VERSION.to_owned(),
             port: None,
             socket: socket.address.clone(),
+            home: hub.home().path().to_string_lossy().into(),
             serves_saved_sources,
         };
         hub.home().write(CARD_FILE, &card)?;
@@ -130,7 +150,7 @@ impl Owner {
     /// Stops serving, ends the engines, and lets go of the home.
     pub async fn close(&self) {
         let Some((stop, claim)) = self.serving.lock().take() else { return };
-        self.hub.home().remove(CARD_FILE);
+        OwnerCard::withdraw(self.hub.home());
         self.hub.close().await;
         // The last answers are still on their way out.
         tokio::time::sleep(Duration::from_millis(10)).await;

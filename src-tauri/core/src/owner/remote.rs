@@ -16,7 +16,7 @@ use crate::{
     Error, Result,
     access::Caller,
     catalog::{FunctionRecord, ReloadReport},
-    engine::Progress,
+    engine::{EngineId, Progress},
     hub::Answer,
     mcp::{Mode, ToolCall},
     store::Home,
@@ -62,6 +62,13 @@ impl Remote {
         match self.ask(Request::Reload, Progress::default()).await {
             Some(Response::Reloaded(report)) => report,
             _ => Err(Error::not_found("Functray quit before it had reloaded.")),
+        }
+    }
+
+    pub async fn start_engine(&self, id: EngineId) -> Result<()> {
+        match self.ask(Request::StartEngine(id), Progress::default()).await {
+            Some(Response::Started(started)) => started,
+            _ => Err(Error::not_found("Functray quit meanwhile.")),
         }
     }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Hub,
     access::Caller,
-    engine::{Client, Progress},
+    engine::{Client, EngineState, Progress},
     hub::Event,
     mcp::Session,
     unblock,
@@ -89,6 +89,11 @@ impl Connection {
                 }
             }
             Request::Reload => Response::Reloaded(unblock(move || hub.reload()).await),
+            // A busy engine has started, and its call may take hours.
+            Request::StartEngine(id) if hub.engine(&id).state == EngineState::Busy => {
+                Response::Started(Ok(()))
+            }
+            Request::StartEngine(id) => Response::Started(hub.start_engine(id).await),
             Request::ShowWindow => {
                 hub.announce(Event::ShowWindow);
                 Response::Shown(hub.options().attended)

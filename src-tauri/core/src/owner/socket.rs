@@ -6,14 +6,12 @@ use interprocess::local_socket::{
     GenericFilePath, ListenerOptions, ToFsName,
     tokio::{Listener, Stream, prelude::*},
 };
-use tempfile::TempDir;
 
-use crate::store::Home;
+use crate::{files::folder_of, store::Home};
 
 pub(super) struct Socket {
     pub listener: Listener,
     pub address: String,
-    _folder: Option<TempDir>,
 }
 
 #[cfg(unix)]
@@ -24,25 +22,22 @@ pub(super) fn listen(home: &Home) -> io::Result<Socket> {
     const LONGEST_PATH: usize = 100;
 
     let mut path = home.folder("socket").map_err(io::Error::other)?.join("owner");
-    let mut folder = None;
     if path.as_os_str().len() > LONGEST_PATH || path.to_str().is_none() {
-        let private = fs::Permissions::from_mode(0o700);
-        path = folder
-            .insert(
-                tempfile::Builder::new()
-                    .prefix("functray-")
-                    .permissions(private)
-                    .tempdir_in("/tmp")?,
-            )
-            .path()
-            .join("owner");
+        let mut folder = tempfile::Builder::new();
+        folder.prefix("functray-").permissions(fs::Permissions::from_mode(0o700));
+        path = folder.tempdir_in("/tmp")?.keep().join("owner");
     }
-    // This process holds the home's lock, so a socket here is one that a killed owner left.
-    let _ = fs::remove_file(&path);
-    let listener = ListenerOptions::new()
-        .name(path.as_path().to_fs_name::<GenericFilePath>()?)
-        .create_tokio()?;
-    Ok(Socket { listener, address: path.to_string_lossy().into(), _folder: folder })
+    let name = path.as_path().to_fs_name::<GenericFilePath>()?;
+    // The owner removes it while it still holds the home's lock, and so never the next owner's.
+    let options = ListenerOptions::new().name(name).try_overwrite(true).reclaim_name(false);
+    Ok(Socket { listener: options.create_tokio()?, address: path.to_string_lossy().into() })
+}
+
+/// Removes a socket with the folder that was made for it. A named pipe leaves nothing.
+pub(super) fn remove(address: &str) {
+    if cfg!(unix) && std::fs::remove_file(address).is_ok() {
+        let _ = std::fs::remove_dir(folder_of(address.as_ref()));
+    }
 }
 
 #[cfg(windows)]
@@ -56,7 +51,7 @@ pub(super) fn listen(_home: &Home) -> io::Result<Socket> {
     let name = address.as_str().to_fs_name::<GenericFilePath>()?;
     let listener =
         ListenerOptions::new().name(name).security_descriptor(owner_only).create_tokio()?;
-    Ok(Socket { listener, address, _folder: None })
+    Ok(Socket { listener, address })
 }
 
 pub(super) async fn connect(address: &str) -> io::Result<Stream> {

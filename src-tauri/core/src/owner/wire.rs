@@ -13,6 +13,7 @@ use crate::{
     Result,
     access::Caller,
     catalog::{FunctionRecord, ReloadReport},
+    engine::EngineId,
     hub::Answer,
     mcp::{Mode, ToolCall},
 };
@@ -30,6 +31,7 @@ pub(super) enum Request {
     Tools,
     Call { call: ToolCall, wants_progress: bool },
     Reload,
+    StartEngine(EngineId),
     ShowWindow,
 }
 
@@ -39,6 +41,7 @@ pub(super) enum Response {
     Progress(String),
     Answer(Answer),
     Reloaded(Result<ReloadReport>),
+    Started(Result<()>),
     /// Whether the owner has a window.
     Shown(bool),
     /// Unasked, so its number means nothing.

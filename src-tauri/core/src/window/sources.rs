@@ -13,7 +13,7 @@ use crate::{
     Error, Hub, Result,
     access::Caller,
     catalog::{Function, FunctionRecord, Language, LoadedSource, Problem, Source, SourceKind},
-    engine::{EngineId, EngineState, EngineStatus, interpreters},
+    engine::{EngineId, EngineStatus, interpreters},
     examples, files,
 };
 
@@ -158,8 +158,7 @@ pub(super) fn installed_engines(hub: &Hub) -> Result<Vec<InstalledEngine>> {
 pub(super) fn engines(hub: &Hub) -> Vec<EngineStatus> {
     let (mut engines, id) = (hub.engines(), EngineId::from(hub.snapshot().matlab_kind()));
     if engines.iter().all(|engine| engine.id != id) {
-        let name = id.name().to_owned();
-        engines.insert(0, EngineStatus { id, name, state: EngineState::Stopped, waiting: 0 });
+        engines.insert(0, hub.engine(&id));
     }
     engines
 }

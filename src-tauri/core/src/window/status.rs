@@ -56,8 +56,7 @@ impl Status {
                 (.., Ok(address), None) => (Look::Running, format!("{serving} at {address}")),
             };
         let matlab = EngineId::from(snapshot.matlab_kind());
-        let runs =
-            hub.engines().iter().any(|it| it.id == matlab && it.state != EngineState::Stopped);
+        let runs = hub.engine(&matlab).state != EngineState::Stopped;
         Self { look, text, matlab: runs.then(|| matlab.name()) }
     }
 
