@@ -355,3 +355,18 @@ def test_a_keychain_out_of_reach_says_so_and_loses_nothing(app, functray, tools,
 def test_the_window_follows_the_desktops_theme(app, dark):
     app.panel.prefers_dark = dark
     assert app.drive().script("return matchMedia('(prefers-color-scheme: dark)').matches") == dark
+
+
+def test_unsaved_rules_outlive_the_app(app, functray):
+    functray.token("func:*")
+    window = app.drive()
+    window.click("Tokens")
+    window.fill("Rules", "category:draft")
+    eventually(lambda: "category:draft" in (functray.home / "window.json").read_text())
+    app.kill()
+
+    window = app.drive()
+    assert window.value("Rules") == "category:draft"
+    window.click("Save rules")
+    eventually(lambda: "category:draft" not in (functray.home / "window.json").read_text())
+    assert "category:draft" in functray.run("token", "show", "test").stdout

@@ -41,9 +41,11 @@
       dragging = payload.type === "enter" || (dragging && payload.type === "over");
       if (payload.type === "drop") place.adding.push(...payload.paths);
     });
-    const { welcomed, draft } = await ask("memory");
+    const { welcomed, draft, rules } = await ask("memory");
     place.welcoming = !welcomed;
     if (!welcomed && !place.connecting) place.page = "start";
+    for (const [token, text] of rules) ruleDrafts.set(token, text);
+    if (rules.length) place.page = "tokens";
     if (draft) await editing.restore(draft);
     restored = true;
   });
@@ -51,7 +53,11 @@
   $effect(() => {
     if (!restored) return;
     const draft = (editing.unsaved && editing.document) || null;
-    const timer = setTimeout(() => ask("keep_draft", { draft }), 200);
+    const rules = [...ruleDrafts];
+    const timer = setTimeout(() => {
+      ask("keep_draft", { draft });
+      ask("keep_rules", { rules });
+    }, 200);
     return () => clearTimeout(timer);
   });
 
@@ -59,7 +65,10 @@
     await finishTyping();
     const text = "A token's rules have changes that are not saved.";
     if (ruleDrafts.size && !(await choose("Discard the new rules?", text, "Discard"))) return false;
-    return editing.settle();
+    if (!(await editing.settle())) return false;
+    ruleDrafts.clear();
+    await ask("keep_rules", { rules: [] });
+    return true;
   }
 
   async function quit(): Promise<void> {

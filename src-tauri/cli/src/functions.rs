@@ -68,7 +68,7 @@ pub fn list(args: ListArgs, home: Home) -> Result<()> {
         ))?);
     }
     if view.tools.is_empty() {
-        tracing::info!(
+        tracing::warn!(
             "{}",
             if token.is_some() {
                 "This token reaches no function."

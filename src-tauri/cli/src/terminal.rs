@@ -19,7 +19,7 @@ pub fn show_notices() {
         .with_level(false)
         .with_target(false);
     tracing_subscriber::registry()
-        .with(layer.with_filter(Targets::new().with_target("functray", Level::INFO)))
+        .with(layer.with_filter(Targets::new().with_target("functray", Level::WARN)))
         .init();
 }
 

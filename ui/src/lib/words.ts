@@ -15,6 +15,10 @@ export function shortPath(path: string): string {
   return `${folderName(path)}/${fileName(path)}`;
 }
 
+export function fileAndLine({ file, line }: { file: string; line: number | null }): string {
+  return line ? `${fileName(file)}, line ${line}` : fileName(file);
+}
+
 export function duration(milliseconds: number): string {
   if (milliseconds < 9.95) return `${milliseconds.toFixed(1)} ms`;
   if (milliseconds < 999.5) return `${Math.round(milliseconds)} ms`;

@@ -1,7 +1,7 @@
 //! Entries as the user sees them. Nothing else of a file is shown, since it may hold other secrets.
 
 use serde_json::{Value, json};
-use similar::TextDiff;
+use similar::algorithms::{Capture, lcs};
 
 use super::{
     entry::{Entry, NAME, TOKEN_VARIABLE, token_in},
@@ -16,11 +16,20 @@ pub fn alone(layer: &Layer, keys: Option<&Value>) -> Result<String> {
     Ok(layer.parse(None)?.with_entry(keys)?.text().unwrap_or_default())
 }
 
+/// Every line of the two entries, after `-`, `+` or a space.
 pub fn diff(current: &Contents, new: &Value) -> Result<String> {
     let old = current.entry().map(|old| masked(old, new));
     let old = alone(current.layer, old.as_ref())?;
     let new = alone(current.layer, Some(&masked(new, new)))?;
-    Ok(TextDiff::from_lines(&old, &new).unified_diff().context_radius(100).to_string())
+    if old == new {
+        return Ok(String::new());
+    }
+    // `TextDiff` would build all of the library's algorithms into the program.
+    let (old, new) = (Vec::from_iter(old.lines()), Vec::from_iter(new.lines()));
+    let mut steps = Capture::new();
+    let Ok(()) = lcs::diff(&mut steps, &old, 0..old.len(), &new, 0..new.len());
+    let changes = steps.ops().iter().flat_map(|step| step.iter_changes(&old, &new));
+    Ok(changes.map(|change| format!("{}{}\n", change.tag(), change.value())).collect())
 }
 
 /// Hides every header and variable, the user's own too, and tells an outgoing one from its heir.

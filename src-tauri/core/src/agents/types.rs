@@ -95,7 +95,7 @@ pub struct ConnectRequest {
 }
 
 /// One agent, in one scope: the user's own file, or a project's.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Card {
     pub agent: Agent,
@@ -112,7 +112,7 @@ pub struct Card {
     pub can_undo: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum CardStatus {
     Connected,
@@ -128,11 +128,11 @@ pub enum CardStatus {
 }
 
 /// What connecting would do. Making one changes nothing, and makes no token.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Preview {
     pub file: PathBuf,
-    /// A unified diff with secrets masked. Empty when the file would not change.
+    /// A diff with secrets masked. Empty when the file would not change.
     pub diff: String,
     pub mode: Mode,
     /// The token's ID, or none when connecting will make the agent's own token.
@@ -147,7 +147,7 @@ pub struct Preview {
 }
 
 /// An entry of the same name in another of the agent's files.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct LayerConflict {
     pub file: PathBuf,
@@ -158,7 +158,7 @@ pub struct LayerConflict {
 }
 
 /// What connecting did.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub file: PathBuf,
@@ -171,7 +171,7 @@ pub struct Report {
 }
 
 /// The outcome of starting an entry as the agent would, and listing its tools.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Trial {
     Listed { tools: usize },

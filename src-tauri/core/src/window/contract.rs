@@ -126,6 +126,7 @@ actions! {
         memory() -> Memory = app.memory();
         end_welcome() -> () = app.remember(|memory| memory.welcomed = true)?;
         keep_draft(draft: Option<Document>) -> () = app.remember(|memory| memory.draft = draft)?;
+        keep_rules(rules: Vec<(String, String)>) -> () = app.remember(|memory| memory.rules = rules)?;
         interpreters(near: PathBuf) -> Vec<PythonEnvironment> = python_environments(Some(&near));
         cancel(ticket: u64) -> () = app.cancel_try(ticket);
 

@@ -9,11 +9,14 @@ use crate::{Result, editor::Document};
 const FILE: &str = "window.json";
 
 #[derive(Default, Serialize, Deserialize, TS)]
+#[serde(default)]
 pub struct Memory {
     /// The user finished or skipped the first steps.
     pub welcomed: bool,
     /// The editor's unsaved text.
     pub draft: Option<Document>,
+    /// Unsaved rules, each after its token's id.
+    pub rules: Vec<(String, String)>,
 }
 
 impl App {

@@ -108,13 +108,7 @@
       {#each notes as note (note)}<p class="note">{note}</p>{/each}
       <p class="muted small">{file}{diff ? "" : " has this entry already."}</p>
       {#if diff}
-        {const lines = $derived(
-          diff
-            .slice(Math.max(0, diff.search(/^@@/m)))
-            .trimEnd()
-            .split(/\r?\n/)
-            .slice(1),
-        )}
+        {const lines = $derived(diff.trimEnd().split("\n"))}
         <pre aria-label="The change">{#each lines as line, at (at)}<span class={toneOf(line)}
               >{line}</span
             >{/each}</pre>

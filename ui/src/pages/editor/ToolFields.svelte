@@ -96,7 +96,10 @@
   <h3>Tell agents that this tool</h3>
   <div class="stack tight">
     {#each HINTS as [hint, label] (hint)}
-      <label class="check"><input type="checkbox" bind:checked={tool.annotations[hint]} /> {label}</label>
+      <label class="check">
+        <input type="checkbox" bind:checked={tool.annotations[hint]} />
+        {label}
+      </label>
     {/each}
   </div>
   <div><button class="danger" onclick={onremove}>Remove tool</button></div>

@@ -2,6 +2,7 @@
   import Braces from "@lucide/svelte/icons/braces";
   import Plus from "@lucide/svelte/icons/plus";
   import Wand from "@lucide/svelte/icons/wand-sparkles";
+  import { untrack } from "svelte";
   import Dialog from "../../components/Dialog.svelte";
   import Empty from "../../components/Empty.svelte";
   import LongList from "../../components/LongList.svelte";
@@ -12,7 +13,6 @@
   import { fileName } from "../../lib/words";
   import { editing } from "./editing.svelte";
   import ToolFields from "./ToolFields.svelte";
-  import { untrack } from "svelte";
 
   const { file }: { file: string } = $props();
 

@@ -7,7 +7,7 @@
   import type { Source, SourceKind } from "../../lib/contract";
   import { Live, Task } from "../../lib/live.svelte";
   import { place } from "../../lib/place.svelte";
-  import { count, fileName } from "../../lib/words";
+  import { count, fileAndLine, fileName } from "../../lib/words";
   import { KINDS } from "./adding";
   import SourceFields from "./SourceFields.svelte";
 
@@ -62,7 +62,7 @@
     {#if functions.length || problems.length}
       <ul class="card">
         {#each problems.slice(0, LISTED) as { file, line, cause, fix }, at (at)}
-          <li class="warn toned small">{fileName(file)}{line ? `:${line}` : ""}: {cause} {fix}</li>
+          <li class="warn toned small">{fileAndLine({ file, line })}: {cause} {fix}</li>
         {/each}
         {#each functions.slice(0, LISTED) as { id, title } (id)}
           <li class="clip"><code>{id}</code> <span class="muted small">{title}</span></li>

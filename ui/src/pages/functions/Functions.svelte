@@ -12,7 +12,7 @@
   import { toast } from "../../lib/feedback.svelte";
   import { Live } from "../../lib/live.svelte";
   import { place } from "../../lib/place.svelte";
-  import { count, fileName, folderName } from "../../lib/words";
+  import { count, fileAndLine, fileName, folderName } from "../../lib/words";
   import { editing } from "../editor/editing.svelte";
   import AddButtons from "./AddButtons.svelte";
   import { addFile, addFolder, KINDS } from "./adding";
@@ -117,14 +117,14 @@
                 </span>
               </button>
             {:else if "problem" in item}
-              {const { file, line, cause } = $derived(item.problem)}
+              {const { cause } = $derived(item.problem)}
               <button
                 class="item inner warn"
                 title={cause}
                 onclick={() => openProblem(item.problem, item.of)}
               >
                 <span class="grow">
-                  <span class="clip toned">{fileName(file)}{line ? `, line ${line}` : ""}</span>
+                  <span class="clip toned">{fileAndLine(item.problem)}</span>
                   <span class="clip muted small">{cause}</span>
                 </span>
                 <TriangleAlert size={14} class="toned" />

@@ -4,7 +4,7 @@
   import type { SourceView } from "../../lib/contract";
   import { choose } from "../../lib/feedback.svelte";
   import { Task } from "../../lib/live.svelte";
-  import { fileName } from "../../lib/words";
+  import { fileAndLine, fileName } from "../../lib/words";
   import { editing } from "../editor/editing.svelte";
   import { KINDS } from "./adding";
   import SourceFields from "./SourceFields.svelte";
@@ -50,7 +50,7 @@
   {#each view.problems.slice(0, 200) as { file, line, cause, fix }, at (at)}
     <div class="note warn stack tight">
       <div class="row">
-        <b class="grow clip small" title={file}>{fileName(file)}{line ? `, line ${line}` : ""}</b>
+        <b class="grow clip small" title={file}>{fileAndLine({ file, line })}</b>
         {#if line}<button type="button" onclick={() => editing.open(file, line)}>Open</button>{/if}
       </div>
       <p>{cause} {fix}</p>

@@ -3,7 +3,6 @@
   import Field from "../../components/Field.svelte";
   import PathField from "../../components/PathField.svelte";
   import { ask } from "../../lib/ask";
-
   import { choose, toast } from "../../lib/feedback.svelte";
   import { Live } from "../../lib/live.svelte";
   import Engines from "./Engines.svelte";
