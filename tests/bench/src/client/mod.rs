@@ -41,7 +41,7 @@ impl Client {
     }
 
     pub fn http(url: &str, token: &str) -> Result<Self> {
-        Self::initialize(Transport::Http(http::Session::new(url, token)))
+        Self::initialize(Transport::Http(http::Session::new(url, token)?))
     }
 
     fn initialize(transport: Transport) -> Result<Self> {

@@ -1,6 +1,6 @@
 //! What a run must not leave behind: processes, files, descriptors and memory.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -52,19 +52,16 @@ impl Footprint {
     /// Compares each process that lived from this footprint to the later one.
     pub fn check_flat(&self, later: &Self) -> Result<()> {
         let pairs = self.0.iter().filter_map(|(process, old)| Some((old, later.0.get(process)?)));
-        let (mut lasting, mut most_bytes, mut most_files) = (0, 0, 0);
+        let mut most = BTreeMap::<_, (u64, usize)>::new();
         for (old, new) in pairs {
             let bytes = new.resident_bytes.saturating_sub(old.resident_bytes);
             let files = new.open_files.saturating_sub(old.open_files);
             ensure!(bytes <= SPARE_BYTES && files <= SPARE_FILES, "{old:?} grew to {new:?}");
-            (lasting, most_bytes, most_files) =
-                (lasting + 1, most_bytes.max(bytes), most_files.max(files));
+            let most = most.entry(&old.name).or_default();
+            *most = (most.0.max(bytes / 1000), most.1.max(files));
         }
-        ensure!(lasting > 0, "no process lived long enough to be measured");
-        let kilobytes = most_bytes / 1000;
-        println!(
-            "Growth of {lasting} processes: at most {kilobytes} KB and {most_files} descriptors"
-        );
+        ensure!(!most.is_empty(), "no process lived long enough to be measured");
+        println!("Most growth, in KB and descriptors: {most:?}");
         Ok(())
     }
 }
