@@ -2,6 +2,7 @@
 
 import json
 import random
+import resource
 import signal
 import time
 import tomllib
@@ -9,8 +10,6 @@ from collections import Counter
 
 import pytest
 from harness import write
-
-resource = pytest.importorskip("resource", reason="needs POSIX resource limits")
 
 CONFIGS = {
     "claude-code": ".claude.json",

@@ -1,11 +1,10 @@
 """Each limit, just under and well over, with the process's memory and processor time capped."""
 
 import json
+import resource
 
 import pytest
 from harness import RawClient, eventually, post, text, write
-
-resource = pytest.importorskip("resource", reason="needs POSIX resource limits")
 
 MB = 1024 * 1024
 # Less than what is sent, so a refusal that first takes all of it in fails.
