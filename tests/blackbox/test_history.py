@@ -7,10 +7,16 @@ from harness import eventually, write
 
 COUNT = "SELECT count(*) FROM calls"
 CODE = """
-import os
+import os, time
 
 def echo(x):
     return x
+
+def leak_later():
+    open("begun", "w").close()
+    while not os.path.exists("go"):
+        time.sleep(0.01)
+    return os.environ["API_KEY"]
 
 def leak():
     print(os.environ["API_KEY"].strip())
@@ -118,3 +124,15 @@ def test_a_history_that_is_damaged_inside_can_be_cleared(functray):
     functray.run("log", "--clear")
     assert functray.run("log").stdout == ""
     assert not log.with_suffix(".db.damaged").exists()
+
+
+def test_a_value_that_is_removed_during_a_call_stays_hidden(functray, tmp_path):
+    functray.run("env", "set", "API_KEY", input="old-and-secret")
+    client = functray.stdio()
+    call = client.start("leak_later")
+    eventually((tmp_path / "lab/begun").exists)
+    functray.run("env", "remove", "API_KEY")
+    client.tools()
+    write(tmp_path / "lab/go", "")
+    client.result(call)
+    assert [call["result"] for call in history(functray, 1)] == ["[hidden]"]

@@ -11,7 +11,10 @@ use crate::{
     Error, JsonObject,
     access::{Caller, Tool, View},
     engine::{Client, Controls, Job, Progress, Run},
-    store::activity::{CallRecord, Outcome, Recorder},
+    store::{
+        State,
+        activity::{CallRecord, Outcome, Recorder},
+    },
     text::shorten,
     unix_now,
 };
@@ -91,14 +94,15 @@ impl Hub {
     /// Records a call that was turned away before it had a function and arguments.
     pub(crate) fn refuse(&self, call: &Call, message: String) -> Answer {
         let answer = Answer::error(message);
-        self.record(self.begin_record(call), &answer);
+        self.record(self.begin_record(call), &answer, self.snapshot().state.clone());
         answer
     }
 
     async fn see_through(self: Arc<Self>, mut call: Call, controls: Controls) -> Answer {
         let (started, mut record) = (Instant::now(), self.begin_record(&call));
+        let mut ran_with = self.snapshot().state.clone();
         let answer;
-        (answer, record.outcome) = match self.attempt(&mut call, &controls).await {
+        (answer, record.outcome) = match self.attempt(&mut call, &controls, &mut ran_with).await {
             Ok(done) => done,
             Err(_) if controls.cancel.is_cancelled() => {
                 (Answer::error(UNSTARTED), Outcome::Cancelled)
@@ -107,7 +111,7 @@ impl Hub {
         };
         record.milliseconds = started.elapsed().as_secs_f64() * 1000.0;
         self.note_use(&call.caller);
-        self.record(CallRecord { function: call.function, ..record }, &answer);
+        self.record(CallRecord { function: call.function, ..record }, &answer, ran_with);
         answer
     }
 
@@ -115,6 +119,7 @@ impl Hub {
         self: &Arc<Self>,
         call: &mut Call,
         controls: &Controls,
+        ran_with: &mut Arc<State>,
     ) -> Result<(Answer, Outcome), Refusal> {
         let (mut snapshot, mut tool) = self.find(call).await?;
         // From here on the call means this function, whatever becomes of its tool name.
@@ -155,6 +160,7 @@ impl Hub {
             return Err(Refusal::unstarted());
         }
 
+        ran_with.clone_from(&snapshot.state);
         let Tool { function, source, .. } = tool;
         let job = Job {
             function,
@@ -235,12 +241,13 @@ impl Hub {
         }
     }
 
-    fn record(&self, mut record: CallRecord, answer: &Answer) {
+    /// `ran_with` may hold a secret that has since been changed or removed.
+    fn record(&self, mut record: CallRecord, answer: &Answer, ran_with: Arc<State>) {
         let snapshot = self.snapshot();
         if snapshot.settings.history {
             record.arguments = record.arguments.filter(|_| snapshot.settings.record_arguments);
             record.result = snapshot.settings.record_arguments.then(|| answer.text());
-            self.recorder.record(record, snapshot.state.clone());
+            self.recorder.record(record, [ran_with, snapshot.state.clone()]);
         }
     }
 }

@@ -28,7 +28,7 @@ struct Shared {
 
 #[derive(Default)]
 struct Pending {
-    calls: Vec<(CallRecord, Arc<State>)>,
+    calls: Vec<(CallRecord, [Arc<State>; 2])>,
     uses: HashMap<String, i64>,
     scheduled: bool,
 }
@@ -42,11 +42,11 @@ impl Recorder {
         Self(Arc::new(Shared { home, pending, activity, written: Box::new(written) }))
     }
 
-    /// `state` holds the secrets to leave out.
-    pub fn record(&self, call: CallRecord, state: Arc<State>) {
+    /// The states at the call's start and end hold the secrets to leave out.
+    pub fn record(&self, call: CallRecord, states: [Arc<State>; 2]) {
         self.add(|pending| {
             if pending.calls.len() < MOST_PENDING {
-                pending.calls.push((call, state));
+                pending.calls.push((call, states));
             }
         });
     }
@@ -66,8 +66,9 @@ impl Recorder {
             return;
         }
         let mut secrets = HashMap::new();
-        let tidied = |(call, state): &(CallRecord, Arc<State>)| {
-            tidy(call, secrets.entry(Arc::as_ptr(state)).or_insert_with(|| Secrets::of(state)))
+        let tidied = |(call, states): &(CallRecord, [Arc<State>; 2])| {
+            let known = secrets.entry(states.each_ref().map(Arc::as_ptr));
+            tidy(call, known.or_insert_with(|| Secrets::of(states)))
         };
         let calls: Vec<_> = calls.iter().map(tidied).collect();
         // A second try follows a damaged log being set aside.

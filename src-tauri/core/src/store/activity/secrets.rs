@@ -1,10 +1,13 @@
 //! Keeps tokens and `env` values out of the history.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, LazyLock},
+};
 
 use regex::Regex;
 
-use crate::store::State;
+use crate::{access::Token, store::State};
 
 const HIDDEN: &str = "[hidden]";
 
@@ -26,10 +29,11 @@ static INHERITED: LazyLock<Vec<String>> = LazyLock::new(|| {
 pub struct Secrets(BTreeSet<String>);
 
 impl Secrets {
-    pub fn of(state: &State) -> Self {
-        let tokens = state.tokens.iter().filter_map(|token| token.secret());
+    pub fn of(states: &[Arc<State>]) -> Self {
+        let tokens = states.iter().flat_map(|state| &state.tokens).filter_map(Token::secret);
+        let values = states.iter().flat_map(|state| state.env.values());
         // Windows' `echo` pipes a space after the value, which a function may well strip.
-        let secrets = state.env.values().chain(tokens).map(|secret| secret.expose().trim());
+        let secrets = values.chain(tokens).map(|secret| secret.expose().trim());
         let secrets = secrets.filter(|secret| !secret.is_empty());
         Self(secrets.chain(INHERITED.iter().map(String::as_str)).flat_map(spellings).collect())
     }
@@ -91,7 +95,10 @@ mod tests {
     #[track_caller]
     fn check(values: &[&str], text: &str, expected: &str) {
         let env = values.iter().map(|&value| (value.to_owned(), value.to_owned().into())).collect();
-        assert_eq!(Secrets::of(&State { env, ..State::default() }).hide_in(text), expected);
+        assert_eq!(
+            Secrets::of(&[State { env, ..State::default() }.into()]).hide_in(text),
+            expected
+        );
     }
 
     #[test]
