@@ -14,7 +14,7 @@ use rmcp::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Mode, Session, ToolCall, discovery, http::Disconnected};
+use super::{Mode, Session, ToolCall, bypass, discovery, http::Disconnected};
 use crate::{
     catalog::{Annotations, FunctionRecord},
     engine::Progress,
@@ -96,9 +96,10 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let agent = context.client_info().map(|client| client.name).unwrap_or_default();
+        let http = context.extensions.get::<axum::http::request::Parts>();
         let call = ToolCall {
             name: request.name.into(),
-            arguments: request.arguments.unwrap_or_default(),
+            arguments: http.and_then(bypass::take).or(request.arguments).unwrap_or_default(),
             agent,
         };
         let listener = context.meta.get_progress_token().map(|token| (token, Progress::channel()));
@@ -115,9 +116,8 @@ impl ServerHandler for Handler {
                 context.peer.notify_progress(update).await.ok()?;
             }
         };
-        let request = context.extensions.get::<axum::http::request::Parts>();
         let disconnected = async {
-            let Disconnected(signal) = request?.extensions.get()?;
+            let Disconnected(signal) = http?.extensions.get()?;
             signal.cancelled().await;
             Some(Answer::error("The client went away."))
         };

@@ -1,5 +1,6 @@
 //! The only module that knows the Model Context Protocol.
 
+mod bypass;
 mod discovery;
 mod handler;
 pub mod http;

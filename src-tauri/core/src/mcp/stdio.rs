@@ -13,14 +13,16 @@ use rmcp::{
     service::ServerInitializeError,
     transport::{Transport, io::stdio_pipes},
 };
-use serde_json::Value;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
     sync::Mutex,
 };
 use tokio_util::sync::CancellationToken;
 
-use super::handler::{Backend, Handler};
+use super::{
+    bypass,
+    handler::{Backend, Handler},
+};
 use crate::{Error, ErrorCode, Result, limits, owner::Link};
 
 /// The levels of JSON-RPC and `call-func` around a function's arguments.
@@ -124,20 +126,13 @@ impl Transport<RoleServer> for Lines {
 }
 
 fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
-    // `parse` is built for speed in its own crate, whereas `from_slice` would be built here, for size.
-    let parsed = str::from_utf8(line).map_or_else(|_| serde_json::from_slice(line), str::parse);
-    let mut json: Value = parsed.map_err(|fault| {
+    let (json, arguments) = bypass::split(line).map_err(|fault| {
         // The parser has a nesting limit of its own. Arguments below that meet ours in the hub.
         if limits::nests_too_deeply(line, ENVELOPE) {
             return ErrorData::invalid_request(limits::nested_too_deeply(), None);
         }
         ErrorData::parse_error(format!("That is not valid JSON: {fault}"), None)
     })?;
-    // The SDK copies a message several times as it tries each kind, so arguments go around it.
-    let is_call = json["method"] == "tools/call";
-    let arguments =
-        json.get_mut("params").and_then(|params| params.get_mut("arguments")).filter(|_| is_call);
-    let arguments = arguments.and_then(Value::as_object_mut).map(std::mem::take);
     let mut message = serde_json::from_value(json).map_err(|fault| {
         ErrorData::invalid_request(format!("That is no MCP request: {fault}"), None)
     })?;

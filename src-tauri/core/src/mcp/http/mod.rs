@@ -27,7 +27,7 @@ use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Mode, Session};
+use super::{Mode, Session, bypass};
 use crate::{
     Error, ErrorCode, Hub, Result,
     access::{Caller, Token},
@@ -137,7 +137,7 @@ impl Site {
             Refusal(StatusCode::NOT_FOUND, "Use /mcp, /mcp2 or /mcp3.".to_owned())
         })?;
         let endpoint = self.endpoint(mode, token);
-        let body = guard::read_body(body).await?;
+        let body = bypass::set_aside(&mut parts, guard::read_body(body).await?);
 
         let disconnected = CancellationToken::new();
         parts.extensions.insert(Disconnected(disconnected.clone()));
