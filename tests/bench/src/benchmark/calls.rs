@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::report::{Report, Unit};
-use super::samples::{interleave, timed};
+use super::samples::{Samples, interleave, timed};
 use super::{Bench, functions, own_file};
 use crate::client::Client;
 use crate::functray::{Functray, Sources};
@@ -97,33 +97,55 @@ pub fn http_throughput(bench: &Bench, report: &mut Report) -> Result<()> {
 }
 
 pub fn doubles_python(bench: &Bench, report: &mut Report) -> Result<()> {
-    let sdk = Client::stdio(&mut bench.peer("sdk_python"))?;
-    doubles(bench, report, "Python", ("SDK", sdk))
+    let functray = bench.functray()?;
+    functray.save(&functions("python"))?;
+    let token = functray.create_token("bench", &["func:*"])?.text;
+    let owner = functray.serve(&Sources::SAVED)?;
+    let peer = Server::start(bench.peer("sdk_python").arg("http"))?;
+    let clients = [
+        functray.stdio("basic", &functions("python"))?,
+        Client::stdio(&mut functray.command(&["stdio"]))?,
+        Client::http(&format!("{}/mcp", owner.url), &token)?,
+        Client::stdio(&mut bench.peer("sdk_python"))?,
+        Client::http(&format!("{}/mcp", peer.url), "unchecked")?,
+    ];
+    let [alone, shared, http, sdk, sdk_http] = &negate_doubles(&functray, clients)?;
+    for (way, ours, theirs, target) in [
+        ("", alone, sdk, Some(1.0)),
+        (", through the app", shared, sdk, None),
+        (", over HTTP", http, sdk_http, None),
+    ] {
+        let work = format!("100,000 doubles to Python and back{way}");
+        report.compare(&work, Unit::Seconds, ours, &[("SDK", theirs, target)]);
+    }
+    Ok(())
 }
 
 pub fn doubles_octave(bench: &Bench, report: &mut Report) -> Result<()> {
-    doubles(bench, report, "Octave", ("oct2py", oct2py(bench)?))
+    let functray = bench.functray()?;
+    let clients = [functray.stdio("basic", &functions("octave"))?, oct2py(bench)?];
+    let [ours, theirs] = &negate_doubles(&functray, clients)?;
+    let work = "100,000 doubles to Octave and back";
+    report.compare(work, Unit::Seconds, ours, &[("oct2py", theirs, Some(1.0))]);
+    Ok(())
 }
 
-fn doubles(bench: &Bench, report: &mut Report, language: &str, peer: (&str, Client)) -> Result<()> {
+fn negate_doubles<const N: usize>(
+    functray: &Functray,
+    clients: [Client; N],
+) -> Result<[Samples; N]> {
     let mut random = fastrand::Rng::with_seed(1);
     let values: Vec<f64> = (0..DOUBLES).map(|_| random.f64() - 0.5).collect();
     let arguments = json!({"values": values});
     let negated = Value::from_iter(values.iter().map(|value| -value));
-
-    let functray = bench.functray()?;
-    let clients = [functray.stdio("basic", &functions(&language.to_lowercase()))?, peer.1];
-    let [ours, theirs] = &interleave(clients, 11, 1, |client| {
+    interleave(clients, 21, 1, |client| {
         let (seconds, returned) = timed(|| {
             let text = functray.whole_text(&client.call("negate", &arguments)?.1)?;
             Ok(serde_json::from_str::<Value>(&text)?)
         })?;
         ensure!(*returned.get("result").unwrap_or(&returned) == negated, "the numbers changed");
         Ok(seconds)
-    })?;
-    let work = format!("100,000 doubles to {language} and back");
-    report.compare(&work, Unit::Seconds, ours, &[(peer.0, theirs, Some(1.0))]);
-    Ok(())
+    })
 }
 
 /// Functray, the SDK and FastMCP.
