@@ -17,7 +17,7 @@ const IDLE_TIME: Duration = Duration::from_secs(3);
 
 pub struct Session {
     address: String,
-    /// A request, up to its length.
+    /// A request, from after its method up to its length.
     head: String,
     connection: Option<(BufReader<TcpStream>, Instant)>,
     received: VecDeque<Value>,
@@ -28,7 +28,7 @@ impl Session {
         let place = url.strip_prefix("http://").and_then(|place| place.split_once('/'));
         let (address, path) = place.context("the URL has no path")?;
         let head = format!(
-            "POST /{path} HTTP/1.1\r\nhost: {address}\r\ncontent-type: application/json\r\n\
+            "/{path} HTTP/1.1\r\nhost: {address}\r\ncontent-type: application/json\r\n\
              accept: application/json, text/event-stream\r\nauthorization: Bearer {token}\r\n\
              mcp-protocol-version: {PROTOCOL_VERSION}\r\n"
         );
@@ -37,7 +37,16 @@ impl Session {
 
     /// Posts a message, and keeps all that the response holds for `receive`.
     pub fn send(&mut self, message: Vec<u8>) -> Result<()> {
-        let mut connection = self.post(&message)?;
+        self.exchange("POST", &message)
+    }
+
+    /// The session may be gone already, with its token or its server.
+    pub fn end(&mut self) {
+        let _ = self.exchange("DELETE", b"");
+    }
+
+    fn exchange(&mut self, method: &str, message: &[u8]) -> Result<()> {
+        let mut connection = self.request(method, message)?;
         let status = read_line(&mut connection)?;
         let (mut length, mut is_chunked, mut is_stream) = (0, false, false);
         while let Some((name, value)) = read_line(&mut connection)?.split_once(": ") {
@@ -74,17 +83,17 @@ impl Session {
     }
 
     pub fn send_and_hang_up(&mut self, message: Vec<u8>, after: Duration) -> Result<()> {
-        let _connection = self.post(&message)?;
+        let _connection = self.request("POST", &message)?;
         std::thread::sleep(after);
         Ok(())
     }
 
-    fn post(&mut self, message: &[u8]) -> Result<BufReader<TcpStream>> {
+    fn request(&mut self, method: &str, message: &[u8]) -> Result<BufReader<TcpStream>> {
         let mut connection = match self.connection.take() {
             Some((connection, used)) if used.elapsed() < IDLE_TIME => connection,
             _ => BufReader::new(TcpStream::connect(&self.address)?),
         };
-        let head = format!("{}content-length: {}\r\n\r\n", self.head, message.len());
+        let head = format!("{method} {}content-length: {}\r\n\r\n", self.head, message.len());
         connection.get_mut().write_all(&[head.as_bytes(), message].concat())?;
         Ok(connection)
     }

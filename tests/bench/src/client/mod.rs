@@ -128,8 +128,9 @@ impl Client {
 
     /// Leaves as an agent does, and waits for a stdio server to end by itself.
     pub fn close(mut self) -> Result<()> {
-        if let Transport::Stdio(pipes) = &mut self.transport {
-            pipes.close_input();
+        match &mut self.transport {
+            Transport::Stdio(pipes) => pipes.close_input(),
+            Transport::Http(session) => session.end(),
         }
         self.drain()
     }
