@@ -13,7 +13,10 @@ mod stand_in;
 mod terminal;
 mod token;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{
+    io::{self, IsTerminal},
+    process::ExitCode,
+};
 
 use anyhow::Result;
 use args::{Cli, Command};
@@ -26,13 +29,7 @@ fn main() -> ExitCode {
     match run(cli) {
         Ok(code) => code,
         // The reader has all that it wanted, as `head` does.
-        Err(fault)
-            if fault
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|fault| fault.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(fault) if is_broken_pipe(&fault) => ExitCode::SUCCESS,
         Err(fault) => {
             eprintln!("error: {fault:#}");
             ExitCode::FAILURE
@@ -40,10 +37,14 @@ fn main() -> ExitCode {
     }
 }
 
+fn is_broken_pipe(fault: &anyhow::Error) -> bool {
+    fault.downcast_ref::<io::Error>().is_some_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe)
+}
+
 fn run(cli: Cli) -> Result<ExitCode> {
     let home = || Home::open(cli.home.clone());
     let Some(command) = cli.command else {
-        if std::io::stdin().is_terminal() && !cli.stand_in.is_asked_for() {
+        if io::stdin().is_terminal() && !cli.stand_in.is_asked_for() {
             Cli::command().print_help()?;
             return Ok(ExitCode::from(2));
         }

@@ -10,8 +10,8 @@ use std::{
 use crate::{
     Hub, Result, VERSION,
     agents::{self, Card, CardStatus, Machine, Trial},
-    catalog::{Catalog, Language},
-    engine::{EngineId, MatlabKind, interpreters},
+    catalog::Catalog,
+    engine::{EngineId, interpreters},
     hub::{Options, Snapshot},
     mcp::http::url,
     owner::{OwnerCard, Remote},
@@ -102,7 +102,7 @@ fn port(home: &Home) -> Finding {
 }
 
 fn sources(catalog: &Catalog) -> Vec<Finding> {
-    let functions = catalog.functions().filter(|function| !function.is_builtin()).count();
+    let functions = catalog.functions().count();
     let mut findings: Vec<_> = catalog.problems().map(|found| Fault.of("Sources", found)).collect();
     findings.push(match functions {
         0 => Note.of("Sources", "No function is served. Add some with `functray source add`."),
@@ -115,12 +115,8 @@ async fn engines(hub: &Arc<Hub>, snapshot: &Snapshot) -> Vec<Finding> {
     let for_matlab = EngineId::from(snapshot.matlab_kind());
     let mut needed = BTreeSet::new();
     for source in &snapshot.catalog.sources {
-        let own = source.functions.iter().filter(|function| !function.is_builtin());
-        needed.extend(own.map(|function| match function.declaration.signature.language {
-            Language::Matlab => for_matlab.clone(),
-            Language::Octave => EngineId::from(MatlabKind::Octave),
-            Language::Python => EngineId::python(source),
-        }));
+        let functions = source.functions.iter();
+        needed.extend(functions.map(|it| EngineId::of(it, source, snapshot.matlab_kind())));
     }
     let mut findings = Vec::new();
     if !needed.contains(&for_matlab) {

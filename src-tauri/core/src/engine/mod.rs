@@ -117,15 +117,9 @@ impl Engines {
         Self { pools: Mutex::default(), changed: Arc::new(changed) }
     }
 
-    pub fn pool_for(&self, function: &Function, source: &LoadedSource, setup: &Setup) -> Arc<Pool> {
-        match function.declaration.signature.language {
-            Language::Matlab => self.pool(setup.matlab_kind.into(), None),
-            Language::Octave => self.pool(EngineId::Octave, None),
-            Language::Python => self.pool(EngineId::python(source), Some(source)),
-        }
-    }
-
+    /// Only a Python engine needs its `source`.
     pub fn pool(&self, id: EngineId, source: Option<&LoadedSource>) -> Arc<Pool> {
+        let source = source.filter(|_| id.matlab_kind().is_none());
         let default =
             if matches!(id, EngineId::Python { scripts: true, .. }) { SCRIPT_WORKERS } else { 1 };
         let size = source.and_then(|loaded| loaded.source.workers).unwrap_or(default);
@@ -165,6 +159,14 @@ impl Engines {
 }
 
 impl EngineId {
+    pub(crate) fn of(function: &Function, source: &LoadedSource, for_matlab: MatlabKind) -> Self {
+        match function.declaration.signature.language {
+            Language::Matlab => for_matlab.into(),
+            Language::Octave => Self::Octave,
+            Language::Python => Self::python(source),
+        }
+    }
+
     pub(crate) fn python(loaded: &LoadedSource) -> Self {
         Self::Python {
             source: loaded.source.path.clone(),

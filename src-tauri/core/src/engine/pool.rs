@@ -113,11 +113,14 @@ impl Pool {
 
     pub(super) fn status(&self) -> EngineStatus {
         let state = self.state.lock();
-        let now = match () {
-            () if state.starting > 0 => EngineState::Starting,
-            () if self.turns.available_permits() < self.size => EngineState::Busy,
-            () if state.idle.is_empty() => EngineState::Stopped,
-            () => EngineState::Idle,
+        let now = if state.starting > 0 {
+            EngineState::Starting
+        } else if self.turns.available_permits() < self.size {
+            EngineState::Busy
+        } else if state.idle.is_empty() {
+            EngineState::Stopped
+        } else {
+            EngineState::Idle
         };
         EngineStatus {
             id: self.id.clone(),

@@ -9,7 +9,6 @@ use std::{
 };
 
 use futures_util::FutureExt;
-
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},

@@ -34,6 +34,20 @@ enum Ending {
     EngineStopped,
 }
 
+/// How a call was asked to end early, worded to follow "The call".
+type CutShort = (Outcome, String);
+
+impl Controls {
+    fn cut_short(&self) -> Option<CutShort> {
+        let how = if self.stop.is_cancelled() {
+            "was stopped by the user"
+        } else {
+            self.cancel.is_cancelled().then_some("was cancelled")?
+        };
+        Some((Outcome::Cancelled, how.to_owned()))
+    }
+}
+
 impl Turn {
     pub async fn run(
         mut self,
@@ -75,12 +89,11 @@ impl Turn {
         progress: &Progress,
     ) -> (Reply, Outcome) {
         let Some(worker) = &mut self.worker else { return (Reply::default(), Outcome::Failed) };
-        let (timeout, interrupt) =
-            (job.function.declaration.timeout, controls.cancel.child_token());
-        let mut timed_out = false;
+        let interrupt = controls.cancel.child_token();
+        let mut timed_out = None;
         let force = async {
             tokio::select! {
-                () = async { if let Some(timeout) = timeout { sleep(timeout).await } else { pending().await } } => timed_out = true,
+                limit = expire(job.function.declaration.timeout) => timed_out = Some(limit),
                 () = controls.stop.cancelled() => {}
             }
             interrupt.cancel();
@@ -95,65 +108,56 @@ impl Turn {
         };
         let printed = worker.process().take_printed();
 
-        let (engine, kept) = (self.pool.id.name(), self.pool.id.what_is_kept());
-        let cut_short = match timeout {
-            Some(timeout) if timed_out => {
-                Some((Outcome::TimedOut, format!("timed out after {} s", timeout.as_secs_f64())))
-            }
-            _ if controls.stop.is_cancelled() => {
-                Some((Outcome::Cancelled, "was stopped by the user".to_owned()))
-            }
-            _ if controls.cancel.is_cancelled() => {
-                Some((Outcome::Cancelled, "was cancelled".to_owned()))
-            }
-            _ => None,
-        };
-        let (mut reply, outcome) = match (ended, cut_short) {
-            (Ok(reply), _) if reply.stale => return (reply, Outcome::Failed),
-            (Ok(reply), None) => {
-                let outcome = if reply.error.is_some() || reply.interrupted {
-                    Outcome::Failed
-                } else {
-                    Outcome::Ok
-                };
-                (
-                    if reply.interrupted {
-                        Reply::failure("The call was interrupted.".to_owned())
-                    } else {
-                        reply
-                    },
-                    outcome,
-                )
-            }
+        let timed_out = timed_out
+            .map(|limit| (Outcome::TimedOut, format!("timed out after {} s", limit.as_secs_f64())));
+        let (mut reply, outcome) = match (ended, timed_out.or_else(|| controls.cut_short())) {
+            (Err(ending), cut_short) => self.lose_worker(ending, cut_short, client),
+            (Ok(reply), _) if reply.stale => (reply, Outcome::Failed),
             (Ok(_), Some((outcome, how))) => {
+                let engine = self.pool.id.name();
                 (Reply::failure(format!("The call {how}. {engine} is still running.")), outcome)
             }
-            (Err(ending), cut_short) => {
-                self.worker = None;
-                let (outcome, how) = cut_short.unwrap_or((Outcome::Failed, String::new()));
-                let what = match ending {
-                    Ending::Died(how) => {
-                        self.pool.note_loss(&format!("it {how}"), Some(client));
-                        format!("{engine} {how} during the call")
-                    }
-                    Ending::Forced => {
-                        self.pool.note_loss(&format!("a call {how}"), None);
-                        format!("The call {how}, and {engine} had to be ended")
-                    }
-                    Ending::EngineStopped if self.pool.is_closed() => {
-                        "Functray quit during the call, which was not run again".to_owned()
-                    }
-                    Ending::EngineStopped => format!("{engine} was stopped during the call"),
-                };
-                (
-                    Reply::failure(format!(
-                        "{what}, so {kept} lost. The next call starts {engine} again."
-                    )),
-                    outcome,
-                )
+            (Ok(reply), None) if reply.interrupted => {
+                (Reply::failure("The call was interrupted.".to_owned()), Outcome::Failed)
             }
+            (Ok(reply), None) if reply.error.is_some() => (reply, Outcome::Failed),
+            (Ok(reply), None) => (reply, Outcome::Ok),
         };
         reply.output.insert_str(0, &printed);
         (reply, outcome)
     }
+
+    fn lose_worker(
+        &mut self,
+        ending: Ending,
+        cut_short: Option<CutShort>,
+        client: &Client,
+    ) -> (Reply, Outcome) {
+        self.worker = None;
+        let (engine, kept) = (self.pool.id.name(), self.pool.id.what_is_kept());
+        let (outcome, how) = cut_short.unwrap_or((Outcome::Failed, String::new()));
+        let what = match ending {
+            Ending::Died(how) => {
+                self.pool.note_loss(&format!("it {how}"), Some(client));
+                format!("{engine} {how} during the call")
+            }
+            Ending::Forced => {
+                self.pool.note_loss(&format!("a call {how}"), None);
+                format!("The call {how}, and {engine} had to be ended")
+            }
+            Ending::EngineStopped if self.pool.is_closed() => {
+                "Functray quit during the call, which was not run again".to_owned()
+            }
+            Ending::EngineStopped => format!("{engine} was stopped during the call"),
+        };
+        let message = format!("{what}, so {kept} lost. The next call starts {engine} again.");
+        (Reply::failure(message), outcome)
+    }
+}
+
+/// Gives the limit once it has passed. With none, it never ends.
+async fn expire(limit: Option<Duration>) -> Duration {
+    let Some(limit) = limit else { return pending().await };
+    sleep(limit).await;
+    limit
 }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Error, JsonObject,
     access::{Caller, Tool, View},
-    engine::{Client, Controls, Job, Progress, Run},
+    engine::{Client, Controls, EngineId, Job, Progress, Run},
     store::{
         State,
         activity::{CallRecord, Outcome, Recorder},
@@ -147,7 +147,8 @@ impl Hub {
                 .map_err(|reason| Refusal(reason.to_owned()))?;
         }
 
-        let pool = self.engines.pool_for(&tool.function, &tool.source, &snapshot.setup);
+        let engine = EngineId::of(&tool.function, &tool.source, snapshot.matlab_kind());
+        let pool = self.engines.pool(engine, Some(&tool.source));
         let mut turn =
             pool.turn(&call.progress, &controls.cancel).await?.ok_or_else(Refusal::unstarted)?;
         if let Err(fault) = turn.start(Some(&tool.source), &snapshot.setup, &call.progress).await {

@@ -31,6 +31,7 @@ pub(super) struct Listed<'a> {
 }
 
 impl Hub {
+    /// The oldest first.
     pub fn live_calls(&self) -> Vec<LiveCall> {
         self.live.lock().calls.values().map(|(call, _)| call.clone()).collect()
     }

@@ -106,13 +106,13 @@ impl Transport<RoleServer> for Lines {
         while let Some((line, oversized)) = self.next_line().await {
             // PowerShell begins what it pipes with a byte-order mark.
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-            let fault = match () {
-                () if line.is_empty() => continue,
-                () if oversized => ErrorData::invalid_request(limits::request_too_large(), None),
-                () => match parse(line) {
-                    Ok(message) => return Some(message),
-                    Err(fault) => fault,
-                },
+            if line.is_empty() {
+                continue;
+            }
+            let too_large = || ErrorData::invalid_request(limits::request_too_large(), None);
+            let fault = match if oversized { Err(too_large()) } else { parse(line) } {
+                Ok(message) => return Some(message),
+                Err(fault) => fault,
             };
             tokio::spawn(self.send(ServerJsonRpcMessage::error(fault, request_id(line))));
         }

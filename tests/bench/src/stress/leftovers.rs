@@ -12,7 +12,7 @@ use crate::functray::Functray;
 use crate::processes::{Process, Usage, our_descendants, wait_until};
 
 /// Room for caches that are still filling, and for the connections of the moment.
-const SPARE_BYTES: u64 = 8_000_000;
+const SPARE_BYTES: u64 = 4_000_000;
 const SPARE_FILES: usize = 2 * super::AGENTS;
 
 /// Every descendant ever seen. Once its parent is killed, nothing else says that it is ours.

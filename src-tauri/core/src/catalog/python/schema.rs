@@ -193,20 +193,10 @@ impl Schemas {
             "lt" if bound.is_number() => "exclusiveMaximum",
             "le" if bound.is_number() => "maximum",
             "multiple_of" if bound.as_u64().is_some_and(|step| step > 0) => "multipleOf",
-            "min_length" if bound.is_u64() => {
-                if is_array {
-                    "minItems"
-                } else {
-                    "minLength"
-                }
-            }
-            "max_length" if bound.is_u64() => {
-                if is_array {
-                    "maxItems"
-                } else {
-                    "maxLength"
-                }
-            }
+            "min_length" if bound.is_u64() && is_array => "minItems",
+            "min_length" if bound.is_u64() => "minLength",
+            "max_length" if bound.is_u64() && is_array => "maxItems",
+            "max_length" if bound.is_u64() => "maxLength",
             "pattern" if jsonschema::validator_for(&json!({ "pattern": bound })).is_ok() => {
                 "pattern"
             }
@@ -310,15 +300,17 @@ pub fn one_of_values(values: Vec<Value>) -> JsonObject {
     let mut seen = std::collections::HashSet::new();
     let values: Vec<_> =
         values.into_iter().filter(|value| seen.insert(value.to_string())).collect();
-    let all = |test: fn(&Value) -> bool| values.iter().all(test);
-    let mut schema = match () {
-        () if values.is_empty() => return JsonObject::new(),
-        () if all(Value::is_string) => typed("string"),
-        () if all(Value::is_i64) => typed("integer"),
-        () if all(Value::is_number) => typed("number"),
-        () if all(Value::is_boolean) => typed("boolean"),
-        () => JsonObject::new(),
-    };
+    if values.is_empty() {
+        return JsonObject::new();
+    }
+    let kinds = [
+        ("string", Value::is_string as fn(&Value) -> bool),
+        ("integer", Value::is_i64),
+        ("number", Value::is_number),
+        ("boolean", Value::is_boolean),
+    ];
+    let shared = kinds.into_iter().find(|(_, is)| values.iter().all(is));
+    let mut schema = shared.map(|(kind, _)| typed(kind)).unwrap_or_default();
     schema.insert("enum".into(), values.into());
     schema
 }

@@ -46,12 +46,21 @@ pub fn find_octave() -> Option<PathBuf> {
 
 /// The program to start, or what to install.
 pub fn matlab_program(kind: MatlabKind, root: Option<&Path>) -> Result<PathBuf> {
-    let (found, missing) = match (kind, root) {
-        (MatlabKind::Matlab, Some(root)) => (find_matlab(Some(root)), format!("There is no bin/matlab in {}. Give the folder that `matlabroot` prints.", root.display())),
-        (MatlabKind::Matlab, None) => (find_matlab(None), "MATLAB was not found. Install it, or give its folder with --matlab-root or in Settings.".to_owned()),
-        (MatlabKind::Octave, _) => (find_octave(), "GNU Octave was not found. Install it from octave.org, or install MATLAB and give its folder with --matlab-root or in Settings.".to_owned()),
+    const GIVE_FOLDER: &str = "give its folder with --matlab-root or in Settings";
+    let missing = || match (kind, root) {
+        (MatlabKind::Matlab, Some(root)) => format!(
+            "There is no bin/matlab in {}. Give the folder that `matlabroot` prints.",
+            root.display()
+        ),
+        (MatlabKind::Matlab, None) => {
+            format!("MATLAB was not found. Install it, or {GIVE_FOLDER}.")
+        }
+        (MatlabKind::Octave, _) => format!(
+            "GNU Octave was not found. Install it from octave.org, or install MATLAB and {GIVE_FOLDER}."
+        ),
     };
-    found.ok_or_else(|| Error::new(ErrorCode::Engine, missing))
+    let found = if kind == MatlabKind::Matlab { find_matlab(root) } else { find_octave() };
+    found.ok_or_else(|| Error::new(ErrorCode::Engine, missing()))
 }
 
 /// The chosen interpreter, else that of a `.venv` at or above the folder, else the one on `PATH`.

@@ -166,21 +166,20 @@ impl Site {
                 state.tokens.iter().all(|token| token.fingerprint() != secret)
             };
             for (_, endpoint) in self.endpoints.lock().extract_if(is_gone) {
-                let (hub, begun) = (self.hub.clone(), self.hub.live_calls());
-                tokio::spawn(async move {
-                    // Calls that had begun still get their answer, or their refusal.
-                    loop {
-                        let any_left = hub
-                            .live_calls()
-                            .first()
-                            .is_some_and(|oldest| begun.iter().any(|call| call.id == oldest.id));
-                        tokio::time::sleep(Duration::from_secs(1)).await;
-                        if !any_left {
-                            break endpoint.close();
-                        }
-                    }
-                });
+                tokio::spawn(close_after_calls(self.hub.clone(), endpoint));
             }
         }
     }
+}
+
+/// Calls that have begun still get their answer, or their refusal.
+async fn close_after_calls(hub: Arc<Hub>, endpoint: Arc<Endpoint>) {
+    const PAUSE: Duration = Duration::from_secs(1);
+    let newest = hub.live_calls().pop().map(|call| call.id);
+    while hub.live_calls().first().is_some_and(|oldest| Some(oldest.id) <= newest) {
+        tokio::time::sleep(PAUSE).await;
+    }
+    // The last answers are still on their way out.
+    tokio::time::sleep(PAUSE).await;
+    endpoint.close();
 }
