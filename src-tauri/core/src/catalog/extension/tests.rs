@@ -96,6 +96,15 @@ fn what_the_matlab_mcp_server_loads_is_read() {
 }
 
 #[test]
+fn a_null_hint_has_its_default() {
+    let with =
+        |hints: &str| reading(&FILE.replace(r#"{"readOnlyHint": true}"#, hints)).declarations;
+    let declarations = with(r#"{"readOnlyHint": null, "destructiveHint": null}"#);
+    assert_eq!(declarations.len(), 2);
+    assert_eq!(declarations, with("{}"));
+}
+
+#[test]
 fn a_parameter_keeps_its_case_even_if_named_like_a_field() {
     let declarations = reading(&FILE.replace(r#""a""#, r#""Type""#)).declarations;
     assert_eq!(declarations[1].signature.positional, ["Type"]);
