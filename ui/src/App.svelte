@@ -51,15 +51,21 @@
   });
 
   $effect(() => {
-    if (!restored) return;
     const draft = (editing.unsaved && editing.document) || null;
-    const rules = [...ruleDrafts];
-    const timer = setTimeout(() => {
-      ask("keep_draft", { draft });
-      ask("keep_rules", { rules });
-    }, 200);
-    return () => clearTimeout(timer);
+    return keepSoon(() => ask("keep_draft", { draft }));
   });
+
+  $effect(() => {
+    const rules = [...ruleDrafts];
+    return keepSoon(() => ask("keep_rules", { rules }));
+  });
+
+  /** Returns what calls it off, for when the typing goes on. */
+  function keepSoon(keep: () => unknown): (() => void) | undefined {
+    if (!restored) return;
+    const timer = setTimeout(keep, 200);
+    return () => clearTimeout(timer);
+  }
 
   async function mayLeave(): Promise<boolean> {
     await finishTyping();

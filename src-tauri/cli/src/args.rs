@@ -7,7 +7,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use functray_core::{
-    catalog::{Source, SourceKind},
+    catalog::{MOST_WORKERS, Source, SourceKind},
     engine::EngineChoice,
     hub::{Options, SavedState},
     store::Home,
@@ -97,7 +97,7 @@ pub struct Serving {
     #[arg(long, help_heading = "Engines", value_name = "PATH")]
     python: Option<PathBuf>,
     /// How many Python calls of each given source may overlap
-    #[arg(long, help_heading = "Engines", value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    #[arg(long, help_heading = "Engines", value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_WORKERS as i64))]
     workers: Option<u8>,
 }
 

@@ -63,7 +63,9 @@ pub async fn connect(args: ConnectArgs, home: Home) -> Result<ExitCode> {
     let report = agents::connect(&hub, &machine, &request, None).await?;
     let file = report.file.display();
     say(match report.changed {
-        true => format!("Wrote {file}:\n{}", preview.diff.replace("atk-NEW", &report.token)),
+        true => {
+            format!("Wrote {file}:\n{}", preview.diff.replace(agents::NEW_TOKEN, &report.token))
+        }
         false => format!("{file} is up to date."),
     })?;
     let functions = count(report.functions, "function");

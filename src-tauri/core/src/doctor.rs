@@ -127,8 +127,10 @@ async fn engines(hub: &Arc<Hub>, snapshot: &Snapshot) -> Vec<Finding> {
         });
     }
     // A second MATLAB beside the owner's would take a second licence seat.
-    let owner = Remote::find(hub.home()).await;
-    let owner = owner.filter(|_| OwnerCard::find(hub.home()).is_some_and(|it| it.shares_engines()));
+    let owner = match OwnerCard::find(hub.home()).filter(OwnerCard::shares_engines) {
+        Some(card) => Remote::as_user(&card).await,
+        None => None,
+    };
     for engine in needed {
         let whose = match &engine {
             EngineId::Python { source, .. } => format!(" for {}", source.display()),

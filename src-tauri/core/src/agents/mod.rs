@@ -29,6 +29,7 @@ use std::{
 use change::Change;
 use entry::Entry;
 pub use machine::Machine;
+pub use plan::NEW_TOKEN;
 use plan::Plan;
 use scope::Scope;
 pub use types::{

@@ -17,7 +17,7 @@ use crate::{
 /// Above this, a tool for each function crowds the model's context.
 const MOST_FUNCTIONS_IN_BASIC_MODE: usize = 40;
 /// Stands in a draft for the ID of a token that is yet to be made.
-const NEW_TOKEN: &str = "atk-NEW";
+pub const NEW_TOKEN: &str = "atk-NEW";
 
 pub struct Plan {
     pub entry: Entry,

@@ -1,6 +1,9 @@
 //! The five tools of the MATLAB MCP Server, under its names and with its parameters.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use serde_json::json;
 
@@ -19,7 +22,9 @@ pub enum Builtin {
     DetectToolboxes,
 }
 
-pub(super) fn source() -> LoadedSource {
+pub(super) static SOURCE: LazyLock<Arc<LoadedSource>> = LazyLock::new(|| source().into());
+
+fn source() -> LoadedSource {
     let script = || vec![("script_path", "Absolute path of a .m file.")];
     let tools = [
         (

@@ -118,11 +118,16 @@ impl LoadedSource {
     }
 
     fn entry(&self, function: &Function) -> Option<Entry> {
+        let file = self.code_file(function)?;
+        // Only an extension file's arguments are passed as strings, so no other schema is parsed.
+        if self.source.kind != SourceKind::ExtensionFile {
+            return Some(Entry { file, positional: Vec::new(), named: Vec::new() });
+        }
         let signature = &function.declaration.signature;
         let properties = function.declaration.input_schema.parse().remove("properties")?;
         let named = signature.named.iter();
         Some(Entry {
-            file: self.code_file(function)?,
+            file,
             positional: signature.positional.iter().map(|name| properties[name].clone()).collect(),
             named: named.map(|it| (it.keyword.clone(), properties[&it.property].clone())).collect(),
         })

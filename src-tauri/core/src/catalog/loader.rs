@@ -58,7 +58,7 @@ impl Loader {
     pub fn load(&mut self, sources: &[Source], rules: LoadRules, reread: bool) -> Catalog {
         let reread = std::mem::replace(&mut self.rules, rules) != rules || reread;
         self.known.retain(|source, _| sources.contains(source));
-        let mut catalog = Catalog { sources: Vec::new(), builtins: Arc::new(builtin::source()) };
+        let mut catalog = Catalog { sources: Vec::new() };
         let mut owners = HashMap::new();
         for source in sources {
             if catalog.sources.iter().any(|earlier| earlier.source.is_same_as(source)) {
@@ -227,12 +227,9 @@ fn scripts(loaded: &LoadedSource, files: Vec<PathBuf>) -> BTreeMap<String, PathB
 }
 
 fn gather(loaded: &mut LoadedSource, readings: &[Arc<ReadFile>], rules: LoadRules) {
-    let builtins = rules.reserve_builtin_names.then(builtin::source);
     let is_reserved = |name: &str| {
-        builtins
-            .iter()
-            .flat_map(|source| &source.functions)
-            .any(|builtin| builtin.declaration.name == name)
+        rules.reserve_builtin_names
+            && builtin::SOURCE.functions.iter().any(|builtin| builtin.declaration.name == name)
     };
     let mut files_by_id = HashMap::new();
     for reading in readings {

@@ -28,14 +28,13 @@ pub use loaded::LoadedSource;
 pub(crate) use loader::{LoadRules, Loader, refusal};
 pub use problem::Problem;
 use serde::{Deserialize, Serialize};
-pub use source::{Source, SourceKind};
+pub use source::{MOST_WORKERS, Source, SourceKind};
 use ts_rs::TS;
 pub(crate) use watch::Watcher;
 
 /// An immutable snapshot, swapped whole on reload. No two of its functions have one id.
 pub struct Catalog {
     pub sources: Vec<Arc<LoadedSource>>,
-    builtins: Arc<LoadedSource>,
 }
 
 /// What a reload changed, by function id.
@@ -61,7 +60,7 @@ impl Catalog {
     pub(crate) fn with_builtins(
         &self,
     ) -> impl Iterator<Item = (&Arc<LoadedSource>, &Arc<Function>)> {
-        let sources = self.sources.iter().chain([&self.builtins]);
+        let sources = self.sources.iter().chain([&*builtin::SOURCE]);
         sources.flat_map(|source| source.functions.iter().map(move |function| (source, function)))
     }
 

@@ -41,8 +41,11 @@ struct Outstanding<'a>(&'a Remote, u64);
 impl Remote {
     /// Connects as the user, if the home has an owner.
     pub async fn find(home: &Home) -> Option<Self> {
-        Self::connect(&OwnerCard::find(home)?, Caller::User, Mode::Search, watch::Sender::default())
-            .await
+        Self::as_user(&OwnerCard::find(home)?).await
+    }
+
+    pub(crate) async fn as_user(card: &OwnerCard) -> Option<Self> {
+        Self::connect(card, Caller::User, Mode::Search, watch::Sender::default()).await
     }
 
     pub(super) async fn connect(

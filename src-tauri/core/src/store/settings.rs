@@ -53,13 +53,15 @@ impl Store {
         let old = self.home.settings()?;
         let mut new = old.clone();
         change(&mut new);
-        if let Some(folder) = new.working_folder.as_ref().filter(|_| new != old) {
+        if new == old {
+            return Ok(new);
+        }
+        if let Some(folder) = &new.working_folder {
             files::require_folder(folder, "The working folder")?;
         }
-        if new != old {
-            self.home.write(FILE, &new)?;
-            self.count_save(&lock)?;
-        }
+        self.home.write(FILE, &new)?;
+        // This goes last, unlike in `update`: settings are read without the lock.
+        self.count_save(&lock)?;
         Ok(new)
     }
 }

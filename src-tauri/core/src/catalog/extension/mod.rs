@@ -53,12 +53,7 @@ pub fn read(file: &Path, text: &str) -> Reading {
         return reading;
     }
     if let Some(at) = text.find(char::REPLACEMENT_CHARACTER) {
-        let fault = Fault::new(
-            &text[at..],
-            "This line has letters that are not UTF-8.",
-            "Save the file as UTF-8.",
-        );
-        reading.problems.push(problem(fault));
+        reading.problems.push(Problem::not_utf8(file).at(line_of(&text[at..])));
     }
     for written in paths {
         match folder(file, written) {

@@ -66,10 +66,7 @@ pub fn read(file: &Path, text: &str) -> Reading {
     // In a comment such letters do no harm, but in quotes they would reach results.
     let mut tokens = syntax.statements.iter().flat_map(|statement| &statement.tokens);
     let garbled = tokens.find(|token| token.text.contains(char::REPLACEMENT_CHARACTER));
-    let problems = garbled.map(|token| {
-        Problem::new(file, "This line has letters that are not UTF-8.", "Save the file as UTF-8.")
-            .at(token.line)
-    });
+    let problems = garbled.map(|token| Problem::not_utf8(file).at(token.line));
     Reading {
         declarations: vec![declaration],
         problems: Vec::from_iter(problems),

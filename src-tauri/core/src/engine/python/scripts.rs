@@ -20,6 +20,7 @@ pub(super) fn install(home: &Home, scratch: &Path) -> Result<PathBuf> {
 }
 
 /// Replaces each file that is missing or differs, in one step: another worker may be reading it.
+/// `write_atomically` would wait for the disk each time, and the next start mends a lost write.
 fn mend(scripts: &Dir, folder: &Path, draft: &Path) -> io::Result<()> {
     for entry in scripts.entries() {
         let path = folder.join(entry.path());

@@ -194,8 +194,10 @@ fn connect(home: &Home) -> rusqlite::Result<Connection> {
 /// Returns whether it did.
 fn set_aside_if_damaged(home: &Home, cause: &rusqlite::Error) -> bool {
     let moved = is_damage(cause) && std::fs::rename(path(home, ""), path(home, ".damaged")).is_ok();
-    for side in ["-wal", "-shm"].iter().filter(|_| moved) {
-        let _ = std::fs::remove_file(path(home, side));
+    if moved {
+        for side in ["-wal", "-shm"] {
+            let _ = std::fs::remove_file(path(home, side));
+        }
     }
     moved
 }
