@@ -7,7 +7,7 @@ import struct
 
 import psutil
 import pytest
-from harness import eventually, extension_file, text, tool, write
+from harness import eventually, extension_file, has_ended, text, tool, write
 from harness.functray import ROOT
 
 WORKER = ROOT / "src-tauri/core/src/engine/workers/matlab"
@@ -255,11 +255,4 @@ def test_no_engine_outlives_functray(functray, serve_tools, tmp_path, ending):
     engines = psutil.Process(client.process.pid).children(recursive=True)
     getattr(client.process.stdin if ending == "close" else client.process, ending)()
     client.process.wait(60)
-    eventually(lambda: not any(map(is_alive, engines)))
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+    eventually(lambda: all(has_ended(engine.pid) for engine in engines))

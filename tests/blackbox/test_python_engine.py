@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from harness import eventually, text, write
+from harness import eventually, has_ended, text, write
 
 WORKER = Path(__file__).parents[2] / "src-tauri/core/src/engine/workers/python"
 
@@ -86,13 +86,6 @@ def lab(tmp_path):
 @pytest.fixture
 def client(functray, lab):
     return functray.stdio("--functions", lab)
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_interpreter_is_the_saved_one_else_a_venv_else_the_one_on_path(functray, lab, tmp_path):

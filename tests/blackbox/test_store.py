@@ -7,7 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import post, write
+from harness import lock_keychain, post, write
 from harness.functray import ROOT
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "server/discover"}
@@ -75,10 +75,7 @@ def test_an_unusable_keychain_is_an_error_and_never_an_empty_list(
     source = ["--functions", write(tmp_path / "lab/rig.py", "def f(): return 1")]
     functray.run("source", "add", *source)
     if fault == "locked":
-        root = "/org/freedesktop/secrets"
-        lock = f"dbus-send --session --print-reply --dest=org.freedesktop.secrets {root}"
-        lock += f" org.freedesktop.Secret.Service.Lock array:objpath:{root}/collection/login"
-        subprocess.run(lock.split(), env=functray.env, check=True, capture_output=True)
+        lock_keychain(functray)
     else:
         functray.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={tmp_path}/no-bus"
     for command in [

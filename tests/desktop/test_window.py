@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from desktop.app import free_port, is_open
-from harness import BINARY, RawClient, eventually, post, text, write
+from harness import BINARY, RawClient, eventually, lock_keychain, post, text, write
 
 HYPOT = """
     function c = hypotenuse(a, b)
@@ -303,12 +303,7 @@ def test_a_busy_port_says_so_and_another_can_be_picked(app, tools):
 
 
 def test_a_locked_keychain_says_so(app, functray, tools):
-    lock = [
-        "dbus-send", "--session", "--print-reply", "--dest=org.freedesktop.secrets",
-        "/org/freedesktop/secrets", "org.freedesktop.Secret.Service.Lock",
-        "array:objpath:/org/freedesktop/secrets/collection/login",
-    ]  # fmt: skip
-    subprocess.run(lock, env=functray.env, check=True)
+    lock_keychain(functray)
     app.drive().see("The keychain is locked")
 
 

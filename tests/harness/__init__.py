@@ -1,8 +1,8 @@
 """Drives the real `functray` binary as users and agents do."""
 
 from .clients import RawClient, post, text
-from .functray import BINARY, Functray, eventually, write
-from .keychain import keychain
+from .functray import BINARY, Functray, eventually, has_ended, write
+from .keychain import keychain, lock_keychain
 from .sources import extension_file, tool
 
 __all__ = [
@@ -11,7 +11,9 @@ __all__ = [
     "RawClient",
     "eventually",
     "extension_file",
+    "has_ended",
     "keychain",
+    "lock_keychain",
     "post",
     "text",
     "tool",

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import httpx2
+import psutil
 from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -36,6 +37,13 @@ def eventually(check, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Functray:
@@ -158,6 +166,9 @@ class Functray:
     def close(self):
         for process in self.processes:
             # An owner under a long home has a socket outside it, which only a clean end removes.
-            process.terminate() if hasattr(process, "url") else process.kill()
+            if hasattr(process, "url"):
+                process.terminate()
+            else:
+                process.kill()
             process.wait()
             process.stdout.close()

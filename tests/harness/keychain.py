@@ -53,3 +53,12 @@ def keychain(functray):
         ]  # fmt: skip
         eventually(lambda: b"login" in subprocess.run(ask, env=env, capture_output=True).stdout)
         yield keyring
+
+
+def lock_keychain(functray):
+    lock = [
+        "dbus-send", "--session", "--print-reply", "--dest=org.freedesktop.secrets",
+        "/org/freedesktop/secrets", "org.freedesktop.Secret.Service.Lock",
+        "array:objpath:/org/freedesktop/secrets/collection/login",
+    ]  # fmt: skip
+    subprocess.run(lock, env=functray.env, check=True, capture_output=True)
