@@ -4,7 +4,8 @@ on:
   workflow_dispatch:
   pull_request:
     paths:
-      - src-tauri/core/src/engine/**
+      - src-tauri/crates/engine/**
+      - src-tauri/workers/matlab/**
       - tests/blackbox/test_matlab_engine.py
       - tests/blackbox/test_stand_in.py
 

@@ -2,16 +2,16 @@
 
 use std::process::Command;
 
-use functray_core::{
-    Error, ErrorCode,
-    window::{App, Desktop, Notice},
-};
+use functray_base::{Error, ErrorCode};
 use tauri::{AppHandle, Context, Manager, RunEvent};
 use tauri_plugin_autostart::ManagerExt;
 use tauri_plugin_clipboard_manager::ClipboardExt;
 use tauri_plugin_notification::NotificationExt;
 
-use crate::{tray, window};
+use crate::{
+    app::{App, Desktop, Notice},
+    tray, window,
+};
 
 /// Starts with no window, as at login.
 pub const HIDDEN_FLAG: &str = "--hidden";

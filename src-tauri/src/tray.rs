@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use functray_core::{
-    agents::Agent,
-    window::{App, Look, Status},
-};
+use functray_server::agents::Agent;
 use tauri::{
     AppHandle, Wry,
     image::Image,
@@ -13,6 +10,8 @@ use tauri::{
     menu::{MenuBuilder, MenuItem, SubmenuBuilder},
     tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent},
 };
+
+use crate::app::{App, Look, Status};
 
 struct Tray {
     icon: TrayIcon,

@@ -7,11 +7,12 @@ use std::{
     thread,
 };
 
-use functray_core::window::RAISE;
 use tauri::{
     AppHandle, Context, Manager, State, WebviewUrl, WebviewWindow, WebviewWindowBuilder,
     ipc::{Channel, InvokeResponseBody},
 };
+
+use crate::app::RAISE;
 
 pub const FLAG: &str = "--window";
 

@@ -10,7 +10,7 @@ import pytest
 from harness import eventually, extension_file, has_ended, text, tool, write
 from harness.functray import ROOT
 
-WORKER = ROOT / "src-tauri/core/src/engine/workers/matlab"
+WORKER = ROOT / "src-tauri/workers/matlab"
 ANY = {}
 ECHO = tool("echo_back", "function x = echo_back(x)\nend", x=ANY)
 KIND = tool(

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from harness import eventually, has_ended, text, write
 
-WORKER = Path(__file__).parents[2] / "src-tauri/core/src/engine/workers/python"
+WORKER = Path(__file__).parents[2] / "src-tauri/workers/python"
 
 # Calls signal each other through files, so no test depends on timing.
 RIG = """

@@ -54,8 +54,7 @@ fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "{python} -m mypy").run()?;
     for tool in ["mh_style", "mh_lint"] {
         let tool = python.with_file_name(tool);
-        cmd!(sh, "{tool} --brief --input-encoding utf-8 examples src-tauri/core/src tests")
-            .run()?;
+        cmd!(sh, "{tool} --brief --input-encoding utf-8 examples src-tauri tests").run()?;
     }
     setup::packages(sh, &[setup::ENGINE_PACKAGES, setup::APP_PACKAGES].concat())?;
     // The desktop crate embeds the built window.
@@ -67,10 +66,11 @@ fn lint(sh: &Shell) -> Result<()> {
 }
 
 fn unit(sh: &Shell) -> Result<()> {
-    setup::packages(sh, setup::ENGINE_PACKAGES)?;
+    setup::packages(sh, &[setup::ENGINE_PACKAGES, setup::APP_PACKAGES].concat())?;
     setup::program(sh, "octave-cli")
         .context("Install GNU Octave from octave.org, and put it on PATH.")?;
-    cmd!(sh, "cargo test --locked").run()?;
+    setup::ui(sh, "build")?;
+    cmd!(sh, "cargo test --locked --workspace").run()?;
     setup::ui(sh, "test")
 }
 

@@ -6,11 +6,11 @@ use clap::{
     Args, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use functray_core::{
-    catalog::{MOST_WORKERS, Source, SourceKind},
+use functray_base::Home;
+use functray_catalog::{MOST_WORKERS, Source, SourceKind};
+use functray_server::{
     engine::EngineChoice,
     hub::{Options, SavedState},
-    store::Home,
 };
 use serde::de::DeserializeOwned;
 

@@ -4,13 +4,12 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::Args;
-use functray_core::{
+use functray_base::{Home, text::count};
+use functray_server::{
     Hub,
     agents::{self, Agent, Choices, Machine, Transport, Trial},
     hub::Options,
     mcp::Mode,
-    store::Home,
-    text::count,
 };
 
 use crate::{

@@ -1,10 +1,10 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use functray_core::{
+use functray_base::Home;
+use functray_server::{
     agents::Machine,
     doctor::{self, Health},
-    store::Home,
 };
 
 use crate::terminal::table;

@@ -2,7 +2,8 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use clap::Subcommand;
-use functray_core::store::{Home, Store};
+use functray_base::Home;
+use functray_server::store::Store;
 
 use crate::terminal::say;
 

@@ -4,16 +4,14 @@ use std::{io::Read, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use functray_core::{
-    Hub, JsonObject,
+use functray_base::{Home, JsonObject, limits, text::count};
+use functray_server::{
+    Hub,
     access::{Caller, Rules, Tool},
     engine::Progress,
     hub::{Answer, SavedState},
-    limits,
+    ipc::Link,
     mcp::{ToolCall, tool_result},
-    owner::Link,
-    store::Home,
-    text::count,
 };
 
 use crate::{
@@ -136,10 +134,12 @@ fn show(answer: Answer, as_json: bool, home: &Home) -> Result<()> {
     } else if !answer.text().is_empty() {
         say(answer.text())?;
     }
-    answer
-        .images
-        .iter()
-        .try_for_each(|png| say(format!("Figure: {}", home.save_image(png)?.display())))
+    answer.images.iter().try_for_each(|png| {
+        say(format!(
+            "Figure: {}",
+            functray_server::store::results::save_image(home, png)?.display()
+        ))
+    })
 }
 
 fn read_arguments(mut json: String) -> Result<JsonObject> {

@@ -2,13 +2,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use functray_core::{
-    store::{
-        Home,
-        activity::{Activity, CallFilter, CallRecord},
-    },
-    text::shorten,
-};
+use functray_base::{Home, text::shorten};
+use functray_server::store::activity::{Activity, CallFilter, CallRecord};
 
 use crate::terminal::{one_line, say, time};
 

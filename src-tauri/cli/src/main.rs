@@ -21,7 +21,7 @@ use std::{
 use anyhow::Result;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
-use functray_core::store::Home;
+use functray_base::Home;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();

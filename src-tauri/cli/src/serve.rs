@@ -2,14 +2,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use functray_core::{
+use functray_base::{Home, text::count};
+use functray_server::{
     Hub,
     access::Caller,
     hub::SavedState,
+    ipc::{Claim, Link, Owner, Remote},
     mcp::{self, Mode},
-    owner::{Claim, Link, Owner, Remote},
-    store::Home,
-    text::count,
 };
 
 use crate::{

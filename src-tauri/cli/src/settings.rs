@@ -1,10 +1,7 @@
 use anyhow::Result;
 use clap::Args;
-use functray_core::{
-    engine::EngineChoice,
-    files,
-    store::{Home, Store},
-};
+use functray_base::{Home, files};
+use functray_server::{engine::EngineChoice, store::Store};
 
 use crate::{
     args::{ENGINES, one_of},

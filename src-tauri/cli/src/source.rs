@@ -2,14 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
-use functray_core::{
-    Hub,
-    catalog::Source,
-    examples,
-    hub::Options,
-    store::{Home, Store},
-    text::count,
-};
+use functray_base::{Home, text::count};
+use functray_catalog::Source;
+use functray_server::{Hub, examples, hub::Options, store::Store};
 
 use crate::{
     args::Sources,

@@ -3,15 +3,17 @@
 use std::{ffi::OsString, path::PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use clap::{Args, builder::BoolishValueParser, builder::TypedValueParser};
-use functray_core::{
+use clap::{
+    Args,
+    builder::{BoolishValueParser, TypedValueParser},
+};
+use functray_base::{Home, files};
+use functray_catalog::Source;
+use functray_server::{
     access::Caller,
-    catalog::Source,
-    files,
     hub::{Options, SavedState},
+    ipc::Link,
     mcp::Mode,
-    owner::Link,
-    store::Home,
 };
 
 /// Values are kept as text, since each may also come from its variable. Clap's own reading of

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use functray_core::catalog::Problem;
+use functray_base::Problem;
 use tracing::Level;
 use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 

@@ -1,9 +1,9 @@
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use functray_core::{
+use functray_base::{Home, unix_now};
+use functray_server::{
     access::{Expiry, Rules, Token, TokenEdit},
-    store::{Home, Store, activity::Activity},
-    unix_now,
+    store::{Store, activity::Activity},
 };
 
 use crate::terminal::{say, table, time};

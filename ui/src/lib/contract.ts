@@ -1,4 +1,4 @@
-// Generated from src-tauri/core/src/window/contract.rs by `cargo test`.
+// Generated from src-tauri/src/app/contract.rs by `cargo test`.
 
 export type Agent = "claude-code" | "codex" | "opencode" | "generic";
 

@@ -1,0 +1,111 @@
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use functray_base::files;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Annotations, Builtin, Declaration, InputSchema, Source, walk::package_root};
+
+/// A function with its place in the catalog.
+#[derive(Debug)]
+pub struct Function {
+    /// `SET__SCRIPT.NAME`
+    pub id: String,
+    pub set: String,
+    /// `SET__SCRIPT`
+    pub script: String,
+    pub category: String,
+    /// The file that declares it.
+    pub file: PathBuf,
+    pub declaration: Declaration,
+    pub builtin: Option<Builtin>,
+    checker: OnceLock<Result<Box<Checker>, String>>,
+}
+
+/// A function's schema, in the forms that its calls need.
+#[derive(Debug)]
+pub struct Checker {
+    pub schema: Value,
+    pub validator: jsonschema::Validator,
+}
+
+/// A function as clients see it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct FunctionRecord {
+    pub id: String,
+    pub name: String,
+    pub title: String,
+    pub description: String,
+    pub category: String,
+    pub tags: Vec<String>,
+    #[cfg_attr(feature = "typescript", ts(type = "object"))]
+    pub input_schema: InputSchema,
+    pub annotations: Annotations,
+}
+
+impl Function {
+    pub fn new(source: &Source, file: &Path, declaration: Declaration) -> Self {
+        let (set, script) = script_of(source, file);
+        let category = declaration.category.as_ref().or(source.category.as_ref());
+        Self {
+            id: format!("{script}.{}", declaration.name),
+            set,
+            script,
+            category: category.map_or("general", String::as_str).to_owned(),
+            file: file.to_owned(),
+            declaration,
+            builtin: None,
+            checker: OnceLock::new(),
+        }
+    }
+
+    pub fn is_builtin(&self) -> bool {
+        self.builtin.is_some()
+    }
+
+    pub fn record(&self, tool_name: &str) -> FunctionRecord {
+        let Declaration { title, description, tags, input_schema, annotations, .. } =
+            &self.declaration;
+        FunctionRecord {
+            id: self.id.clone(),
+            name: tool_name.to_owned(),
+            title: title.clone(),
+            description: description.clone(),
+            category: self.category.clone(),
+            tags: tags.clone(),
+            input_schema: input_schema.clone(),
+            annotations: annotations.clone(),
+        }
+    }
+
+    /// Built on first use.
+    pub fn checker(&self) -> Result<&Checker, &String> {
+        let build = || {
+            let schema = self.declaration.input_schema.parse().into();
+            Ok(Box::new(Checker { validator: compile_schema(&schema)?, schema }))
+        };
+        self.checker.get_or_init(build).as_deref()
+    }
+}
+
+pub(super) fn compile_schema(schema: &Value) -> Result<jsonschema::Validator, String> {
+    jsonschema::validator_for(schema).map_err(|fault| match fault.instance_path().as_str() {
+        "" => fault.to_string(),
+        place => format!("at {place}, {fault}"),
+    })
+}
+
+/// The file's `SET` and its `SET__SCRIPT`.
+pub(super) fn script_of(source: &Source, file: &Path) -> (String, String) {
+    let (stem, folder) = (files::stem_of(file), files::name_of(package_root(file)));
+    let own = stem.split_once("__").filter(|(set, script)| {
+        files::has_extension(file, "py") && !set.is_empty() && !script.is_empty()
+    });
+    let (set, script) = own.unwrap_or((source.set.as_deref().unwrap_or(&folder), &stem));
+    (set.to_owned(), format!("{set}__{script}"))
+}

@@ -1,0 +1,106 @@
+//! Turns sources into functions and problems, without running their code.
+
+mod builtin;
+mod declaration;
+pub mod editor;
+pub mod extension;
+mod function;
+mod input_schema;
+mod loaded;
+mod loader;
+pub mod matlab;
+pub mod python;
+mod source;
+pub mod walk;
+mod watch;
+
+use std::{collections::HashMap, path::Path, sync::Arc};
+
+pub use builtin::{BUILTIN_SET, Builtin};
+pub use declaration::{
+    Annotations, Declaration, Language, NamedParameter, Outputs, Reading, Signature,
+    safe_property_name,
+};
+pub use function::Checker;
+pub use function::{Function, FunctionRecord};
+use functray_base::Problem;
+pub use input_schema::InputSchema;
+pub use loaded::LoadedSource;
+pub use loader::{LoadRules, Loader, refusal};
+use serde::{Deserialize, Serialize};
+pub use source::{MOST_WORKERS, Source, SourceKind};
+pub use watch::Watcher;
+
+/// An immutable snapshot, swapped whole on reload. No two of its functions have one id.
+pub struct Catalog {
+    pub sources: Vec<Arc<LoadedSource>>,
+}
+
+/// What a reload changed, by function id.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ReloadReport {
+    pub functions: usize,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    pub changed: Vec<String>,
+    pub problems: Vec<Problem>,
+}
+
+impl Catalog {
+    /// The user's own functions.
+    pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
+        self.sources.iter().flat_map(|source| &source.functions)
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.sources.iter().flat_map(|source| &source.problems)
+    }
+
+    pub fn with_builtins(&self) -> impl Iterator<Item = (&Arc<LoadedSource>, &Arc<Function>)> {
+        let sources = self.sources.iter().chain([&*builtin::SOURCE]);
+        sources.flat_map(|source| source.functions.iter().map(move |function| (source, function)))
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let same = |(one, other): (&Arc<LoadedSource>, &Arc<LoadedSource>)| {
+            // A refused source is made anew on each load.
+            Arc::ptr_eq(one, other)
+                || (one.functions.is_empty()
+                    && other.functions.is_empty()
+                    && one.source == other.source
+                    && one.problems == other.problems
+                    && one.stamps == other.stamps
+                    && one.watched == other.watched)
+        };
+        self.sources.len() == other.sources.len()
+            && self.sources.iter().zip(&other.sources).all(same)
+    }
+
+    pub fn changes_since(&self, earlier: &Self) -> ReloadReport {
+        let mut report = ReloadReport {
+            problems: self.problems().cloned().collect(),
+            ..ReloadReport::default()
+        };
+        let mut unseen: HashMap<_, _> =
+            earlier.functions().map(|function| (&function.id, function)).collect();
+        for function in self.functions() {
+            report.functions += 1;
+            match unseen.remove(&function.id) {
+                None => report.added.push(function.id.clone()),
+                Some(old) if old.record("") != function.record("") => {
+                    report.changed.push(function.id.clone())
+                }
+                Some(_) => {}
+            }
+        }
+        report.removed = unseen.into_keys().cloned().collect();
+        report.removed.sort();
+        report
+    }
+}
+
+fn too_many_functions(file: &Path) -> Problem {
+    let cause = "With this source, the catalog is over the limit of 50,000 functions.";
+    Problem::new(file, cause, "Serve fewer files.")
+}

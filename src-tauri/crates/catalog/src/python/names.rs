@@ -1,0 +1,175 @@
+//! Finds what a name means, following imports into the user's other files.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use functray_base::files::{folder_of, read_text};
+use serde_json::Value;
+
+use super::{
+    expr::Expr,
+    module::{Binding, Class, Function, Module, join},
+};
+
+/// The source's own folder is not known here, so imports are looked for this far up.
+const FOLDERS_SEARCHED: usize = 4;
+const MOST_STEPS: usize = 200;
+/// Where nearly all hints come from. Looking for these beside every file would be a waste.
+const LIBRARIES: [&str; 18] = [
+    "annotated_types",
+    "collections",
+    "contextlib",
+    "dataclasses",
+    "datetime",
+    "decimal",
+    "enum",
+    "fractions",
+    "functools",
+    "math",
+    "numpy",
+    "os",
+    "pandas",
+    "pathlib",
+    "pydantic",
+    "typing",
+    "typing_extensions",
+    "uuid",
+];
+
+pub enum Meaning {
+    Function(Rc<Module>, Rc<Function>),
+    Class(Rc<Module>, Rc<Class>),
+    Value(Rc<Module>, Rc<Expr>),
+    /// `Material.STEEL`
+    Member(Rc<Module>, Rc<Class>, String),
+    /// A built-in, or a name from a package, in full: `numpy.ndarray`.
+    Foreign(String),
+}
+
+pub struct Names {
+    /// Every file that was looked for, found or not.
+    files: BTreeMap<PathBuf, Option<Rc<Module>>>,
+    /// The steps of the current search, since imports can go round in circles.
+    asked: Vec<(*const Module, String)>,
+}
+
+impl Names {
+    pub fn new(module: &Rc<Module>) -> Self {
+        Self {
+            files: BTreeMap::from([(module.file.clone(), Some(module.clone()))]),
+            asked: Vec::new(),
+        }
+    }
+
+    pub fn files_consulted(self) -> impl Iterator<Item = PathBuf> {
+        self.files.into_keys()
+    }
+
+    pub fn meaning(&mut self, module: &Rc<Module>, dotted: &str) -> Meaning {
+        self.asked.clear();
+        self.look_up(module, dotted).unwrap_or_else(|| Meaning::Foreign(dotted.to_owned()))
+    }
+
+    /// The full name of something from a package, else nothing.
+    pub fn foreign(&mut self, module: &Rc<Module>, dotted: &str) -> String {
+        if let Meaning::Foreign(name) = self.meaning(module, dotted) { name } else { String::new() }
+    }
+
+    /// The value of an expression made of literals, constants and enum members.
+    pub fn constant(&mut self, module: &Rc<Module>, expr: &Expr) -> Option<Value> {
+        self.evaluate(module, expr, 0, &mut 1000)
+    }
+
+    fn evaluate(
+        &mut self,
+        module: &Rc<Module>,
+        expr: &Expr,
+        depth: usize,
+        room: &mut usize,
+    ) -> Option<Value> {
+        *room = room
+            .checked_sub(1 + expr.as_str().map_or(0, |text| text.len() / 8))
+            .filter(|_| depth < 8)?;
+        let mut inner = |names: &mut Self, module: &Rc<Module>, expr: &Expr| {
+            names.evaluate(module, expr, depth + 1, room)
+        };
+        match expr {
+            Expr::Literal(value) => Some(value.clone()),
+            Expr::Sequence(items) => items.iter().map(|item| inner(self, module, item)).collect(),
+            Expr::Dict(pairs) => pairs
+                .iter()
+                .map(|(key, value)| Some((key.as_str()?.to_owned(), inner(self, module, value)?)))
+                .collect(),
+            Expr::Name(name) => match self.meaning(module, name) {
+                Meaning::Value(module, value) => inner(self, &module, &value),
+                Meaning::Member(module, class, name) => {
+                    let members = self.enum_members(&module, &class)?;
+                    members.into_iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn look_up(&mut self, module: &Rc<Module>, dotted: &str) -> Option<Meaning> {
+        let question = (Rc::as_ptr(module), dotted.to_owned());
+        if self.asked.len() == MOST_STEPS || self.asked.contains(&question) {
+            return None;
+        }
+        self.asked.push(question);
+        let (head, rest) = dotted.split_once('.').unwrap_or((dotted, ""));
+        let extend = |path: &str| if rest.is_empty() { path.to_owned() } else { join(path, rest) };
+        let here = module.clone();
+        let Some(binding) = module.bindings.get(head) else {
+            let mut stars = module.star_imports.iter().rev().take(MOST_STEPS);
+            return stars.find_map(|star| self.import(module, &join(star, dotted)));
+        };
+        match binding {
+            Binding::Import(path) => {
+                let path = extend(path);
+                self.import(module, &path).or(Some(Meaning::Foreign(path)))
+            }
+            Binding::Class(class) if rest.is_empty() => Some(Meaning::Class(here, class.clone())),
+            Binding::Class(class) => Some(Meaning::Member(here, class.clone(), rest.to_owned())),
+            Binding::Function(function) => {
+                rest.is_empty().then(|| Meaning::Function(here, function.clone()))
+            }
+            Binding::Value(value) => match &**value {
+                Expr::Name(other) => self.look_up(module, &extend(other)),
+                _ => rest.is_empty().then(|| Meaning::Value(here, value.clone())),
+            },
+        }
+    }
+
+    /// `path` is a module and then a name in it. Where one ends is found by trying.
+    fn import(&mut self, importer: &Module, path: &str) -> Option<Meaning> {
+        let level = path.len() - path.trim_start_matches('.').len();
+        let parts: Vec<&str> = path[level..].splitn(12, '.').collect();
+        if level == 0 && LIBRARIES.contains(&parts[0]) {
+            return None;
+        }
+        let folders = folder_of(&importer.file).ancestors().skip(level.saturating_sub(1));
+        for folder in folders.take(if level == 0 { FOLDERS_SEARCHED } else { 1 }) {
+            for end in (usize::from(level == 0)..parts.len()).rev() {
+                let place =
+                    parts[..end].iter().fold(folder.to_owned(), |place, part| place.join(part));
+                let package = self.load(&place.join("__init__.py"));
+                let found = package
+                    .or_else(|| (end > 0).then(|| self.load(&place.with_extension("py")))?);
+                if let Some(module) = found {
+                    return self.look_up(&module, &parts[end..].join("."));
+                }
+            }
+        }
+        None
+    }
+
+    fn load(&mut self, file: &Path) -> Option<Rc<Module>> {
+        let parse = || Module::parse(file, &read_text(file).ok()?).ok().map(Rc::new);
+        self.files.entry(file.to_owned()).or_insert_with(parse).clone()
+    }
+}

@@ -1,0 +1,114 @@
+//! Picks the functions that `--functions` serves.
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use functray_base::Problem;
+
+use super::{
+    expr::{Expr, last_part},
+    function, marked,
+    module::{Binding, Edit, Function, Module},
+    names::{Meaning, Names},
+    schema::Schemas,
+};
+use crate::Reading;
+
+pub fn read(module: &Rc<Module>, in_folder: bool, schemas: &mut Schemas) -> Reading {
+    let mut reading = Reading::default();
+    if let Some(problem) = reason_to_skip(module, in_folder) {
+        reading.problems.push(problem);
+        return reading;
+    }
+    for name in public_names(module, &mut schemas.names, &mut reading.problems) {
+        // In a folder, a function that is only imported here is served from its own file.
+        if let Meaning::Function(home, function) = schemas.names.meaning(module, &name)
+            && (Rc::ptr_eq(&home, module) || !in_folder)
+            && stays_a_function(&function, &home, &mut schemas.names)
+        {
+            let mut declaration = function::declare(&name, &function, &home, schemas);
+            if !Rc::ptr_eq(&home, module) {
+                declaration.line = module.exports.first().map_or(1, |change| change.line);
+            }
+            reading.declarations.push(declaration);
+        }
+    }
+    reading
+}
+
+fn reason_to_skip(module: &Module, in_folder: bool) -> Option<Problem> {
+    let marked = marked::functions(module).map(|(_, function, _)| function.line).min();
+    if let Some(line) = marked.filter(|_| !module.bindings.contains_key("DFF")) {
+        let cause = "This file is skipped, because it is a DataFlux Func script.";
+        return Some(Problem::new(&module.file, cause, "Serve it with --scripts.").at(line));
+    }
+    let work = module.import_work.as_ref().filter(|_| in_folder)?;
+    let cause = format!("This file is skipped, because importing it would run {}.", work.what);
+    let fix =
+        "Move that under `if __name__ == \"__main__\":`, or name the file itself as a source.";
+    Some(Problem::new(&module.file, cause, fix).at(work.line))
+}
+
+fn public_names(
+    module: &Rc<Module>,
+    names: &mut Names,
+    problems: &mut Vec<Problem>,
+) -> BTreeSet<String> {
+    if module.exports.is_empty() {
+        let defined =
+            module.bindings.iter().filter(|(_, binding)| matches!(binding, Binding::Function(_)));
+        return defined
+            .map(|(name, _)| name.clone())
+            .filter(|name| !name.starts_with('_'))
+            .collect();
+    }
+    let mut public = BTreeSet::new();
+    for change in &module.exports {
+        let mut listed = Vec::new();
+        if !list(&change.names, module, names, &mut listed) {
+            let cause = "Part of __all__ is known only by running the file, so it is not served.";
+            let fix = "Write the names in __all__ as plain strings.";
+            problems.push(Problem::new(&module.file, cause, fix).at(change.line));
+        }
+        if change.edit == Edit::Replace && !listed.iter().any(|name| name == "__all__") {
+            public.clear();
+        }
+        for name in listed {
+            if change.edit == Edit::Remove {
+                public.remove(&name)
+            } else {
+                public.insert(name)
+            };
+        }
+    }
+    public
+}
+
+/// Gathers the strings in an expression, and says whether it holds nothing else.
+fn list(expr: &Expr, module: &Rc<Module>, names: &mut Names, listed: &mut Vec<String>) -> bool {
+    match expr {
+        Expr::Sequence(items) | Expr::Sum(items) => {
+            items.iter().filter(|item| !list(item, module, names, listed)).count() == 0
+        }
+        // Another module's list names that module's functions.
+        Expr::Name(name) if last_part(name) == "__all__" => {
+            listed.push(name.clone());
+            true
+        }
+        _ => {
+            let Some(value) = names.constant(module, expr) else { return false };
+            let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+            listed.extend(items.iter().filter_map(|item| item.as_str().map(str::to_owned)));
+            true
+        }
+    }
+}
+
+/// Some decorators turn a function into a thing that no tool call could use.
+fn stays_a_function(function: &Function, module: &Rc<Module>, names: &mut Names) -> bool {
+    function.decorators.iter().all(|decorator| {
+        let name = names.foreign(module, decorator.head());
+        !(name.starts_with("click.")
+            || name.ends_with("contextmanager")
+            || name == "pytest.fixture")
+    })
+}

@@ -1,0 +1,52 @@
+//! Random edits to a file that uses every feature.
+
+use proptest::{prelude::*, sample::Index};
+
+use super::{files::SCRIPT, signatures::TYPES, *};
+
+const FUNCTIONS: &str = r#"
+__all__ = ["sag", *["plot"]]
+def sag(beam: Beam, tree: "Tree | None" = None, /, *loads: Metres, é: Level = Level.LOW, **k: Order):
+    """Sag. Category: x
+
+    Args:
+        beam (dict): A \N{DASH} \x41 \101 "beam".
+    :param int é: {'a', 'b'}
+    """
+    return f"{beam!r:>{10}}"  # done
+async def plot(options: Options, n=-1_0, s: Annotated[str, Field(pattern="a+", max_length=3)] = 'é'):
+    '''Parameters
+    ----------
+    n : {'a', 'b'}, optional
+    '''
+"#;
+
+const PIECES: [&str; 32] = [
+    "", "\n", "\n    ", "\t", "\r", "\\", "\"", "'''", "f'{", "(", ")", "[", "]", "{", "}", ":",
+    ",", "*", "=", "|", ".", "#", "é", "\u{3000}", "\0", "-", "None", "Beam", "Tree", "1e999",
+    "def ", "@",
+];
+
+proptest! {
+    #![proptest_config(functray_testing::seeded())]
+
+    #[test]
+    fn any_edit_gives_valid_schemas_or_a_line(
+        edits in prop::collection::vec((any::<Index>(), 0..6_usize, prop::sample::select(&PIECES[..])), 0..4),
+        serve in prop::sample::select(&[ALONE, IN_FOLDER, Serve::Marked][..]),
+    ) {
+        let rest = if serve == Serve::Marked { SCRIPT } else { FUNCTIONS };
+        let mut letters: Vec<char> = TYPES.chars().chain(rest.chars()).collect();
+        for (place, length, piece) in &edits {
+            let start = place.index(letters.len());
+            letters.splice(start..letters.len().min(start + length), piece.chars());
+        }
+        let reading = read_source(&String::from_iter(letters), serve);
+        prop_assert!(!edits.is_empty() || !reading.declarations.is_empty());
+        prop_assert!(!reading.broken || reading.problems[0].line.is_some());
+        for declaration in reading.declarations {
+            let schema = declaration.input_schema.parse().into();
+            prop_assert!(jsonschema::validator_for(&schema).is_ok(), "{schema}");
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! Connecting coding agents: Functray's entry in their config files.
+//!
+//! Only that entry ever changes, and a file that cannot be parsed is never written. These
+//! functions read files and may open the keychain, so the ones that are not async block.
+
+mod change;
+mod claude_code;
+mod codex;
+mod dialect;
+mod document;
+mod entry;
+mod layer;
+mod machine;
+mod opencode;
+mod plan;
+mod scope;
+mod shown;
+mod status;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod types;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use change::Change;
+use entry::Entry;
+use functray_base::{Error, Home, Result};
+pub use machine::Machine;
+pub use plan::NEW_TOKEN;
+use plan::Plan;
+use scope::Scope;
+pub use types::{
+    Agent, Card, CardStatus, Choices, ConnectRequest, LayerConflict, Preview, Report, Transport,
+    Trial,
+};
+
+use crate::{Hub, unblock};
+
+/// One card for each known agent, for the user's own files or for a project's.
+pub fn cards(hub: &Arc<Hub>, machine: &Machine, project: Option<&Path>) -> Result<Vec<Card>> {
+    let card = |agent| status::card(hub, &Scope::new(machine, agent, project)?);
+    Agent::KNOWN.into_iter().map(card).collect()
+}
+
+pub fn preview(hub: &Arc<Hub>, machine: &Machine, request: &ConnectRequest) -> Result<Preview> {
+    let scope = Scope::new(machine, request.agent, request.project.as_deref())?;
+    let current = scope.target().read()?;
+    let plan = Plan::draft(hub, machine, request, current.understood())?;
+    let keys = scope.keys_for(&plan.entry, &current)?;
+    current.with_entry(Some(&keys))?;
+    Ok(Preview {
+        file: current.layer.file.clone(),
+        diff: shown::diff(&current, &keys)?,
+        conflicts: scope.conflicts(&plan.entry),
+        notes: plan.notes(&scope),
+        mode: plan.mode,
+        token: plan.token,
+        functions: plan.functions,
+        fingerprint: current.entry_fingerprint(),
+    })
+}
+
+/// Writes the entry, then tries it. `seen` is the fingerprint of the preview that the user saw.
+pub async fn connect(
+    hub: &Arc<Hub>,
+    machine: &Machine,
+    request: &ConnectRequest,
+    seen: Option<&str>,
+) -> Result<Report> {
+    let (own_hub, own_machine) = (hub.clone(), machine.clone());
+    let (own_request, seen) = (request.clone(), seen.map(String::from));
+    let (plan, mut report) =
+        unblock(move || write(&own_hub, &own_machine, &own_request, seen.as_deref())).await?;
+    report.trial = trial::run(hub, machine, request.agent, &plan.entry, plan.secret.as_ref()).await;
+    Ok(report)
+}
+
+fn write(
+    hub: &Arc<Hub>,
+    machine: &Machine,
+    request: &ConnectRequest,
+    seen: Option<&str>,
+) -> Result<(Plan, Report)> {
+    // What can be refused is refused before a token is made, and the keychain, which may prompt,
+    // is done with before the agent's lock is taken.
+    let mut conflicts = preview(hub, machine, request)?.conflicts.into_iter();
+    if let Some(conflict) = conflicts.find(|conflict| conflict.breaks_agent) {
+        return Err(Error::invalid(format!("Nothing was written. {}", conflict.message)));
+    }
+    let scope = Scope::new(machine, request.agent, request.project.as_deref())?;
+    let layer = scope.target();
+    let current = layer.read()?;
+    change::require_unchanged(&current, seen)?;
+    let plan = Plan::settle(hub, machine, request, current.understood())?;
+
+    let change = Change::begin(hub.home(), layer)?;
+    change::require_unchanged(&change.current, seen)?;
+    let keys = scope.keys_for(&plan.entry, &change.current)?;
+    let report = Report {
+        file: layer.file.clone(),
+        changed: change.put(&keys)?,
+        mode: plan.mode,
+        token: plan.token.clone().unwrap_or_default(),
+        functions: plan.functions,
+        trial: Trial::Listed { tools: 0 },
+        notes: plan.notes(&scope),
+    };
+    Ok((plan, report))
+}
+
+/// Text to paste into the agent's config. It works as it is, so it makes the agent's own token
+/// on first use, and over HTTP it holds the secret unless it is for a project.
+pub fn snippet(hub: &Arc<Hub>, machine: &Machine, request: &ConnectRequest) -> Result<String> {
+    if request.agent == Agent::Generic {
+        return Ok(shown::generic_snippet(&Plan::settle(hub, machine, request, None)?.entry));
+    }
+    let scope = Scope::new(machine, request.agent, request.project.as_deref())?;
+    let written = scope.target().read().ok().and_then(|current| current.understood());
+    let entry = Plan::settle(hub, machine, request, written)?.entry;
+    let empty = scope.target().parse(None)?;
+    shown::alone(empty.layer, Some(&scope.keys_for(&entry, &empty)?))
+}
+
+/// The request that changes only what was `chosen`, and keeps the entry's other choices. A token
+/// that cannot be kept is an error: another in its place might allow more.
+pub fn request(
+    hub: &Hub,
+    machine: &Machine,
+    agent: Agent,
+    project: Option<&Path>,
+    chosen: Choices,
+) -> Result<ConnectRequest> {
+    // A file that cannot be read is refused when it comes to be written.
+    let written = Scope::new(machine, agent, project).and_then(|scope| written_entry(&scope));
+    let written = written
+        .ok()
+        .filter(|entry| entry.transport() == Transport::Stdio || entry.mode().is_some());
+    let kept = written.as_ref().and_then(Entry::token_id);
+    let state = hub.current_blocking()?.state.clone();
+    let obstacle = match (&written, kept) {
+        _ if chosen.token.is_some() => None,
+        (_, Some(id)) if state.token(id).is_err() => Some("was revoked, or is not of this home"),
+        (Some(Entry::Http { .. }), None) if project.is_none() => Some("is not in the file"),
+        _ => None,
+    };
+    if let Some(obstacle) = obstacle {
+        return Err(Error::not_found(format!(
+            "The entry's token {obstacle}. Choose one with --token, or disconnect first to use the \
+             agent's own, which may allow more."
+        )));
+    }
+    Ok(ConnectRequest {
+        agent,
+        transport: chosen.transport.or(written.as_ref().map(Entry::transport)).unwrap_or_default(),
+        mode: chosen.mode.or(written.as_ref().and_then(Entry::mode)),
+        token: chosen.token.or(kept.map(String::from)),
+        project: project.map(Path::to_owned),
+    })
+}
+
+/// Brings an entry up to date, with the transport, mode and token that it has.
+pub async fn mend(
+    hub: &Arc<Hub>,
+    machine: &Machine,
+    agent: Agent,
+    project: Option<&Path>,
+) -> Result<Report> {
+    let (own_hub, own_machine, project) =
+        (hub.clone(), machine.clone(), project.map(Path::to_owned));
+    let kept =
+        move || request(&own_hub, &own_machine, agent, project.as_deref(), Choices::default());
+    connect(hub, machine, &unblock(kept).await?, None).await
+}
+
+/// Takes back the last connect, mend or disconnect.
+pub fn undo(hub: &Arc<Hub>, machine: &Machine, agent: Agent, project: Option<&Path>) -> Result<()> {
+    let scope = Scope::new(machine, agent, project)?;
+    Change::begin(hub.home(), scope.undoable(hub.home()).unwrap_or(scope.target()))?.undo()
+}
+
+/// Removes the entry, and returns the files that had one. The token stays for the next time.
+/// It needs no hub, so it works while the keychain is locked.
+pub fn disconnect(
+    home: &Home,
+    machine: &Machine,
+    agent: Agent,
+    project: Option<&Path>,
+) -> Result<Vec<PathBuf>> {
+    let scope = Scope::new(machine, agent, project)?;
+    let found: Vec<_> = scope.layers.iter().map(layer::Layer::read).collect::<Result<_>>()?;
+    let mut changed = Vec::new();
+    for layer in found.iter().filter(|file| file.entry().is_some()).map(|file| file.layer) {
+        Change::begin(home, layer)?.remove()?;
+        changed.push(layer.file.clone());
+    }
+    changed.dedup();
+    Ok(changed)
+}
+
+/// Tries the entry in the user's own file. A project's is never started: anyone may have written it.
+pub(crate) async fn try_entry(hub: &Arc<Hub>, machine: &Machine, agent: Agent) -> Result<Trial> {
+    let entry = written_entry(&Scope::new(machine, agent, None)?)?;
+    Ok(trial::run(hub, machine, agent, &entry, None).await)
+}
+
+/// The other layers' entries that override the one in this scope, or stop the agent.
+pub(crate) fn conflicts(machine: &Machine, card: &Card) -> Result<Vec<LayerConflict>> {
+    let scope = Scope::new(machine, card.agent, card.project.as_deref())?;
+    Ok(scope.conflicts(&written_entry(&scope)?))
+}
+
+fn written_entry(scope: &Scope) -> Result<Entry> {
+    let entry = scope.target().read()?.understood();
+    entry.ok_or_else(|| Error::not_found(format!("{} is not connected.", scope.agent.title())))
+}

@@ -1,0 +1,202 @@
+//! Checks everything between an agent and a function, and gives the fix for each fault.
+
+use std::{
+    collections::BTreeSet,
+    net::{Ipv4Addr, TcpListener},
+    path::Path,
+    sync::Arc,
+};
+
+use Health::{Fault, Good, Note};
+use functray_base::{Home, Result, VERSION, text::count};
+use functray_catalog::Catalog;
+
+use crate::{
+    Hub,
+    agents::{self, Card, CardStatus, Machine, Trial},
+    engine::{EngineId, interpreters},
+    hub::{Options, Snapshot},
+    ipc::{OwnerCard, Remote},
+    mcp::http::url,
+    store::{State, Store},
+};
+
+pub struct Finding {
+    pub health: Health,
+    pub topic: String,
+    /// For a fault, the cause and then the fix.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Health {
+    Good,
+    /// Worth knowing, and nothing is broken.
+    Note,
+    Fault,
+}
+
+impl Health {
+    fn of(self, topic: &str, message: impl ToString) -> Finding {
+        Finding { health: self, topic: topic.into(), message: message.to_string() }
+    }
+}
+
+/// Starts the engines that the saved sources need, and the agents' entries. It calls no function.
+pub async fn examine(home: Home, machine: &Machine) -> Vec<Finding> {
+    let hub = match Hub::open(Options::new(home.clone())) {
+        Ok(hub) => hub,
+        Err(cause) => {
+            let topic =
+                if cause.code == functray_base::ErrorCode::Keychain { "Keychain" } else { "Home" };
+            return vec![Fault.of(topic, cause), port(&home)];
+        }
+    };
+    let snapshot = hub.snapshot();
+    let mut findings = vec![keychain(hub.store()), port(&home)];
+    findings.extend(sources(&snapshot.catalog));
+    findings.extend(engines(&hub, &snapshot).await);
+    for project in [None, Some(machine.current_folder.as_path())] {
+        let examined = entries(&hub, machine, project).await;
+        findings.extend(examined.unwrap_or_else(|cause| vec![Fault.of("Agents", cause)]));
+    }
+    hub.close().await;
+    findings
+}
+
+fn keychain(store: &Store) -> Finding {
+    match store.uses_keychain() {
+        Ok(true) => Good.of("Keychain", "Sources, tokens and `env` values are kept in it."),
+        Ok(false) => Note.of(
+            "Keychain",
+            "None is in use. Sources, rules and token hashes are kept in a private file.",
+        ),
+        Err(cause) => Fault.of("Keychain", cause),
+    }
+}
+
+fn port(home: &Home) -> Finding {
+    let port = match crate::store::Settings::load(home) {
+        Ok(settings) => settings.port,
+        Err(cause) => return Fault.of("Port", cause),
+    };
+    match OwnerCard::find(home) {
+        Some(owner) if owner.version != VERSION => Fault.of(
+            "Port",
+            format!("Functray {} is running, and this is {VERSION}. Restart it.", owner.version),
+        ),
+        Some(OwnerCard { port: Some(port), .. }) => {
+            Good.of("Port", format!("Functray is running at {}.", url(port)))
+        }
+        None if TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok() => Note.of(
+            "Port",
+            format!(
+                "{port} is free. Start the app or `functray serve`, for HTTP and so that agents \
+                 share their engines."
+            ),
+        ),
+        _ => Fault.of(
+            "Port",
+            format!("Another program has {port}. Choose another: `functray settings --port N`."),
+        ),
+    }
+}
+
+fn sources(catalog: &Catalog) -> Vec<Finding> {
+    let functions = catalog.functions().count();
+    let mut findings: Vec<_> = catalog.problems().map(|found| Fault.of("Sources", found)).collect();
+    findings.push(match functions {
+        0 => Note.of("Sources", "No function is served. Add some with `functray source add`."),
+        _ => Good.of("Sources", format!("{} served.", count(functions, "function"))),
+    });
+    findings
+}
+
+async fn engines(hub: &Arc<Hub>, snapshot: &Snapshot) -> Vec<Finding> {
+    let for_matlab = EngineId::from(snapshot.matlab_kind());
+    let mut needed = BTreeSet::new();
+    for source in &snapshot.catalog.sources {
+        let functions = source.functions.iter();
+        needed.extend(functions.map(|it| EngineId::of(it, source, snapshot.matlab_kind())));
+    }
+    let mut findings = Vec::new();
+    if !needed.contains(&for_matlab) {
+        let root = snapshot.settings.matlab_root.as_deref();
+        findings.push(match interpreters::matlab_program(snapshot.matlab_kind(), root) {
+            Ok(program) => Good.of(for_matlab.name(), format!("Found at {}.", program.display())),
+            Err(cause) => Note.of(for_matlab.name(), format!("No source needs it yet. {cause}")),
+        });
+    }
+    // A second MATLAB beside the owner's would take a second licence seat.
+    let owner = match OwnerCard::find(hub.home()).filter(OwnerCard::shares_engines) {
+        Some(card) => Remote::as_user(&card).await,
+        None => None,
+    };
+    for engine in needed {
+        let whose = match &engine {
+            EngineId::Python { source, .. } => format!(" for {}", source.display()),
+            EngineId::Matlab | EngineId::Octave => String::new(),
+        };
+        let started = match &owner {
+            Some(owner) => owner.start_engine(engine.clone()).await,
+            None => hub.start_engine(engine.clone()).await,
+        };
+        findings.push(match started {
+            Ok(()) => Good.of(engine.name(), format!("It starts{whose}.")),
+            Err(cause) => Fault.of(engine.name(), format!("It does not start{whose}. {cause}")),
+        });
+    }
+    findings
+}
+
+async fn entries(
+    hub: &Arc<Hub>,
+    machine: &Machine,
+    project: Option<&Path>,
+) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    // Seen from the user's folder, Codex's project file is its user file.
+    if project == Some(&machine.user_folder) {
+        return Ok(findings);
+    }
+    for card in agents::cards(hub, machine, project)? {
+        let (file, command) = (card.file.display(), mending_command(&card, &hub.snapshot().state));
+        let (health, message) = match &card.status {
+            CardStatus::NotConnected if project.is_some() => continue,
+            CardStatus::NotConnected if !card.found => (Note, "Not found.".into()),
+            CardStatus::NotConnected => (Note, format!("Not connected. Run `{command}`.")),
+            CardStatus::Unreadable { reason } => (Fault, reason.clone()),
+            CardStatus::OutOfDate { reason } => {
+                (Fault, format!("{file}: {reason} Run `{command}`."))
+            }
+            CardStatus::Connected if project.is_some() => (Good, format!("{file} is up to date.")),
+            CardStatus::Connected => match agents::try_entry(hub, machine, card.agent).await? {
+                Trial::Listed { tools } => {
+                    (Good, format!("{file} lists {}.", count(tools, "tool")))
+                }
+                Trial::Failed { cause } => (Fault, format!("{file}: {cause}")),
+            },
+        };
+        findings.push(health.of(&card.title, message));
+        if card.transport.is_some() {
+            findings.extend(agents::conflicts(machine, &card)?.into_iter().map(|conflict| {
+                if conflict.breaks_agent { Fault } else { Note }.of(&card.title, conflict.message)
+            }));
+        }
+    }
+    Ok(findings)
+}
+
+/// It repeats nothing from the entry: a project's file may hold anything, and this goes into a shell.
+fn mending_command(card: &Card, state: &State) -> String {
+    let project = if card.project.is_some() { " --project ." } else { "" };
+    let connect = format!("functray connect {}{project}", card.agent);
+    match card.token.as_ref().map(|id| state.token(id)) {
+        Some(Err(_)) => format!("{connect} --token ID"),
+        Some(Ok(token)) if token.check_usable(functray_base::unix_now()).is_err() => {
+            let change = if token.enabled { "--expires 30d" } else { "--enable" };
+            format!("functray token edit {} {change}", token.id)
+        }
+        _ => connect,
+    }
+}

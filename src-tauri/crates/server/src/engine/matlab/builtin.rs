@@ -1,0 +1,126 @@
+//! Turns a call of a built-in tool into arguments for `functray_builtin.m`.
+
+use std::path::{Path, PathBuf};
+
+use functray_base::files;
+use functray_catalog::Builtin;
+use functray_octave_compat::{AdaptedFile, Workspace};
+use serde_json::{Value, json};
+
+use super::{
+    conversation::{Conversation, Halt, RUNTIME_FOLDER},
+    copies::Copies,
+};
+use crate::engine::Datum;
+
+/// Gives evaluated code, scripts and the files that they call MATLAB's meaning on Octave.
+pub(super) struct Evaluator {
+    workspace: Workspace,
+    pub copies: Copies,
+}
+
+/// With no `evaluator`, code runs as it is.
+pub(super) async fn arguments(
+    builtin: Builtin,
+    given: &[Datum],
+    evaluator: Option<&mut Evaluator>,
+    conversation: &mut Conversation,
+) -> Result<Vec<Datum>, Halt> {
+    let given = |position: usize| match given.get(position) {
+        Some(Datum::Text(text)) => text.as_str(),
+        _ => "",
+    };
+    let (first, second) = (given(0), given(1));
+    let arguments = match (builtin, evaluator) {
+        (Builtin::Evaluate, evaluator) => {
+            let folder = Some(Path::new(second)).filter(|_| !second.is_empty());
+            if let Some(folder) = folder {
+                files::require_folder(folder, "project_path").map_err(|fault| fault.message)?;
+            }
+            let code = match evaluator {
+                Some(evaluator) => evaluator.adapt(first, None, folder, conversation).await?,
+                None => first.to_owned(),
+            };
+            vec!["evaluate".to_owned(), code, second.to_owned()]
+        }
+        (Builtin::RunFile, Some(evaluator)) => {
+            let copy = evaluator.adapt_script(Path::new(script(first)?), conversation).await?;
+            vec!["run".to_owned(), first.to_owned(), copy.to_string_lossy().into()]
+        }
+        (Builtin::RunFile, None) => ["run", script(first)?, first].map(str::to_owned).into(),
+        (Builtin::RunTests, _) => ["test", script(first)?].map(str::to_owned).into(),
+        (Builtin::CheckCode, _) => ["check", script(first)?].map(str::to_owned).into(),
+        (Builtin::DetectToolboxes, _) => vec!["version".to_owned()],
+    };
+    Ok(arguments.into_iter().map(Datum::Text).collect())
+}
+
+fn script(given: &str) -> Result<&str, String> {
+    let file = Path::new(given);
+    if file.is_absolute() && files::has_extension(file, "m") && file.is_file() {
+        return Ok(given);
+    }
+    Err(format!("script_path must be the full path of a .m file, and {given} is not."))
+}
+
+impl Evaluator {
+    pub fn new(scratch: &Path) -> Self {
+        Self { workspace: Workspace::default(), copies: Copies::new(scratch.join(RUNTIME_FOLDER)) }
+    }
+
+    /// Returns the path of the script's copy.
+    async fn adapt_script(
+        &mut self,
+        script: &Path,
+        conversation: &mut Conversation,
+    ) -> Result<PathBuf, Halt> {
+        let code = files::read_text(script)
+            .map_err(|cause| format!("Cannot read {}: {cause}", script.display()))?;
+        let text = self.adapt(&code, Some(script), script.parent(), conversation).await?;
+        let copy =
+            [AdaptedFile { original: script.to_owned(), name: "running_script".to_owned(), text }];
+        self.write(&copy, conversation).await?;
+        Ok(self.copies.place_of(&copy[0]).1)
+    }
+
+    /// `folder` is where the code will run, if that is not the current folder.
+    async fn adapt(
+        &mut self,
+        code: &str,
+        script: Option<&Path>,
+        folder: Option<&Path>,
+        conversation: &mut Conversation,
+    ) -> Result<String, Halt> {
+        let in_reach = conversation.command("list_folders", Value::Null).await?;
+        let mut in_reach: Vec<PathBuf> =
+            serde_json::from_value(in_reach).map_err(|fault| fault.to_string())?;
+        if let (Some(folder), Some(current)) = (folder, in_reach.first_mut()) {
+            *current = folder.to_owned();
+        }
+        let (code, called) = self.workspace.adapt_with_calls(code, script, &in_reach);
+        let own = script.unwrap_or(Path::new(""));
+        if let Some(problem) = called.problems.iter().find(|problem| problem.file == own) {
+            return Err(format!(
+                "Line {}: {} {}",
+                problem.line.unwrap_or(1),
+                problem.cause,
+                problem.fix
+            )
+            .into());
+        }
+        self.write(&called.files, conversation).await?;
+        Ok(code)
+    }
+
+    async fn write(
+        &mut self,
+        files: &[AdaptedFile],
+        conversation: &mut Conversation,
+    ) -> Result<(), Halt> {
+        let changed = self.copies.write(files)?;
+        if !changed.is_empty() {
+            conversation.command("forget", json!(changed)).await?;
+        }
+        Ok(())
+    }
+}

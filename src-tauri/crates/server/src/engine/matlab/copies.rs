@@ -1,0 +1,51 @@
+//! A folder of files adapted for Octave. They have names of their own, since the originals in the
+//! current folder would hide them otherwise.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use functray_octave_compat::{AdaptedFile, COPY_PREFIX};
+
+pub(super) struct Copies {
+    pub folder: PathBuf,
+    /// By the copy's function name.
+    written: HashMap<String, AdaptedFile>,
+}
+
+impl Copies {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, written: HashMap::new() }
+    }
+
+    /// Returns the names of the functions whose text changed, which the engine must forget.
+    pub fn write(&mut self, files: &[AdaptedFile]) -> Result<Vec<String>, String> {
+        let mut changed = Vec::new();
+        for file in files {
+            let (name, path) = self.place_of(file);
+            if self.written.get(&name) != Some(file) {
+                fs::create_dir_all(&self.folder)
+                    .and_then(|()| fs::write(path, &file.text))
+                    .map_err(|cause| {
+                        format!("Cannot write the code adapted for Octave: {cause}")
+                    })?;
+                changed.extend(self.written.insert(name.clone(), file.clone()).map(|_| name));
+            }
+        }
+        Ok(changed)
+    }
+
+    /// The copy's function name and path.
+    pub fn place_of(&self, file: &AdaptedFile) -> (String, PathBuf) {
+        let name = format!("{COPY_PREFIX}{}", file.name);
+        let path = self.folder.join(format!("{name}.m"));
+        (name, path)
+    }
+
+    pub fn original_of(&self, copy: &Path) -> Option<&Path> {
+        let name = copy.strip_prefix(&self.folder).ok()?.file_stem()?.to_str()?;
+        Some(&self.written.get(name)?.original)
+    }
+}

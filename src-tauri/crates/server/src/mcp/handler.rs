@@ -1,0 +1,176 @@
+//! Speaks MCP, in both protocol generations, for a session here or in the home's owner.
+
+use std::{convert::Infallible, sync::Arc};
+
+use functray_catalog::{Annotations, FunctionRecord};
+use futures_util::{Stream, StreamExt, stream};
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+        ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
+    },
+    service::{NotificationContext, RequestContext, SubscriptionContext},
+};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::{Mode, Session, ToolCall, bypass, discovery, http::Disconnected};
+use crate::{engine::Progress, hub::Answer, ipc::Link};
+
+pub(super) enum Backend {
+    Session(Session),
+    Link(Arc<Link>),
+}
+
+pub(super) struct Handler {
+    backend: Backend,
+    mode: Mode,
+    /// Ends what this connection listens to.
+    closed: CancellationToken,
+    _close_on_drop: DropGuard,
+}
+
+impl Handler {
+    pub fn new(backend: Backend, mode: Mode, closed: CancellationToken) -> Self {
+        Self { backend, mode, _close_on_drop: closed.clone().drop_guard(), closed }
+    }
+
+    fn tool_changes(&self) -> impl Stream<Item = ()> + Send + Unpin + use<> {
+        let changes = match &self.backend {
+            Backend::Session(session) => stream::unfold(session.changes(), async |mut changes| {
+                Some((changes.next().await, changes))
+            })
+            .boxed(),
+            Backend::Link(link) => stream::unfold(link.changes(), async |mut changes| {
+                Some((changes.changed().await.ok()?, changes))
+            })
+            .boxed(),
+        };
+        changes.take_until(Box::pin(self.closed.clone().cancelled_owned()))
+    }
+
+    async fn call(&self, call: ToolCall, progress: Progress, cancel: CancellationToken) -> Answer {
+        match &self.backend {
+            Backend::Session(session) => session.call(call, progress, cancel).await,
+            Backend::Link(link) => link.call(call, progress, cancel).await,
+        }
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(
+            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build(),
+        )
+        .with_server_info(Implementation::new("functray", functray_base::VERSION))
+        .with_instructions(discovery::instructions(self.mode))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let records = match &self.backend {
+            Backend::Session(session) => session.tools().await,
+            Backend::Link(link) => link.tools().await,
+        };
+        let records = records.map_err(|fault| ErrorData::invalid_request(fault.message, None))?;
+        Ok(ListToolsResult::with_all_items(records.into_iter().map(tool).collect()))
+    }
+
+    /// The HTTP transport checks `Mcp-Param-*` headers against this schema.
+    fn get_tool(&self, name: &str) -> Option<Tool> {
+        let Backend::Session(session) = &self.backend else { return None };
+        Some(tool(session.hub.snapshot().view(&session.caller).ok()?.find(name)?.record()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let agent = context.client_info().map(|client| client.name).unwrap_or_default();
+        let http = context.extensions.get::<axum::http::request::Parts>();
+        let call = ToolCall {
+            name: request.name.into(),
+            arguments: http.and_then(bypass::take).or(request.arguments).unwrap_or_default(),
+            agent,
+        };
+        let listener = context.meta.get_progress_token().map(|token| (token, Progress::channel()));
+        let progress =
+            listener.as_ref().map(|(_, (progress, _))| progress.clone()).unwrap_or_default();
+
+        let report = async {
+            let (token, (_, mut updates)) = listener?;
+            let mut step = 0.0;
+            loop {
+                step += 1.0;
+                let update = ProgressNotificationParam::new(token.clone(), step)
+                    .with_message(updates.next().await);
+                context.peer.notify_progress(update).await.ok()?;
+            }
+        };
+        let disconnected = async {
+            let Disconnected(signal) = http?.extensions.get()?;
+            signal.cancelled().await;
+            Some(Answer::error("The client went away."))
+        };
+        let answer = tokio::select! {
+            biased;
+            answer = Box::pin(self.call(call, progress, context.ct.clone())) => answer,
+            Some(answer) = disconnected => answer,
+            Some::<Infallible>(never) = report => match never {},
+        };
+        Ok(tool_result(answer).into())
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let mut changes = self.tool_changes();
+        tokio::spawn(async move {
+            while changes.next().await.is_some()
+                && context.peer.notify_tool_list_changed().await.is_ok()
+            {}
+        });
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.tool_changes().take_until(Box::pin(context.cancelled()));
+        while changes.next().await.is_some() {
+            let _ = context.sink().notify_tool_list_changed().await;
+        }
+        Ok(())
+    }
+}
+
+fn tool(record: FunctionRecord) -> Tool {
+    let Annotations { title, read_only_hint, destructive_hint, idempotent_hint, open_world_hint } =
+        record.annotations;
+    let annotations = title
+        .map_or_else(ToolAnnotations::new, ToolAnnotations::with_title)
+        .read_only(read_only_hint)
+        .destructive(destructive_hint)
+        .idempotent(idempotent_hint)
+        .open_world(open_world_hint);
+    Tool::new(record.name, record.description, record.input_schema.parse())
+        .with_title(record.title)
+        .with_annotations(annotations)
+}
+
+/// The answer as MCP clients get it.
+pub fn tool_result(answer: Answer) -> CallToolResult {
+    let images = answer.images.into_iter().map(|png| ContentBlock::image(png, "image/png"));
+    let content = answer.texts.into_iter().map(ContentBlock::text).chain(images).collect();
+    let mut result = if answer.is_error {
+        CallToolResult::error(content)
+    } else {
+        CallToolResult::success(content)
+    };
+    result.structured_content = answer.structured;
+    result
+}

@@ -1,0 +1,165 @@
+//! Starting the server, and following what happens in it.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use functray_base::{Error, Home, Result};
+use functray_catalog::Catalog;
+use functray_server::{
+    Hub,
+    hub::{Event, Options},
+    ipc::{Claim, Owner},
+    mcp::http,
+    store::Settings,
+    unblock,
+};
+use parking_lot::Mutex;
+use tokio::{
+    sync::broadcast::{Receiver, error::RecvError},
+    time::{Instant, timeout_at},
+};
+
+use super::{App, Notice, Status, contract::News, status::attention};
+
+/// However many calls there are, the tray and the window hear of them at this pace.
+const PACE: Duration = Duration::from_millis(50);
+
+const TOPICS: [Event; 6] =
+    [Event::Catalog, Event::State, Event::Calls, Event::Approvals, Event::Engines, Event::History];
+
+pub(super) struct Server {
+    pub hub: Arc<Hub>,
+    pub owner: Owner,
+    /// Why there is no HTTP. Agents on stdio are served all the same.
+    port_fault: Mutex<Option<Error>>,
+    /// As of the last Reload, so that the next one also reports what the watcher picked up.
+    pub reported: Mutex<Arc<Catalog>>,
+}
+
+impl Server {
+    async fn start(home: Home, claim: Option<Result<Claim>>) -> Result<Self> {
+        let (claim, hub) = unblock(move || {
+            let claim = claim.unwrap_or_else(|| Claim::take(&home))?;
+            Ok::<_, Error>((claim, Hub::open(Options { attended: true, ..Options::new(home) })?))
+        })
+        .await?;
+        let reported = Mutex::new(hub.snapshot().catalog.clone());
+        Ok(Self {
+            owner: Owner::start(claim, hub.clone())?,
+            hub,
+            port_fault: Mutex::default(),
+            reported,
+        })
+    }
+
+    pub fn address(&self) -> Result<String> {
+        let fault =
+            || self.port_fault.lock().clone().unwrap_or(Error::not_found("No port is open."));
+        self.owner.port().map(http::url).ok_or_else(fault)
+    }
+
+    async fn listen(&self, port: u16) -> Result<()> {
+        let listening = self.owner.listen(port).await.map(drop);
+        *self.port_fault.lock() = listening.clone().err();
+        listening
+    }
+
+    /// A port that is in use changes nothing.
+    pub async fn save_settings(&self, new: Settings) -> Result<()> {
+        let old = self.hub.current().await?.settings.clone();
+        if new.port != old.port {
+            self.listen(new.port).await?;
+        }
+        let starts_now = new.start_matlab_early && !old.start_matlab_early;
+        let store = self.hub.store().clone();
+        unblock(move || store.change_settings(|settings| *settings = new)).await?;
+        if starts_now {
+            self.hub.start_matlab_early();
+        }
+        Ok(())
+    }
+}
+
+impl App {
+    /// Starts whatever is not yet running, on another port if one is given.
+    pub(super) async fn start(
+        self: &Arc<Self>,
+        claim: Option<Result<Claim>>,
+        port: Option<u16>,
+    ) -> Result<()> {
+        let mut server = self.server.lock().await;
+        if server.is_err() {
+            *server = Server::start(self.home.clone(), claim).await.map(Arc::new);
+            if let Ok(server) = server.clone() {
+                let events = server.hub.events();
+                self.spawn(|app| app.follow(server, events));
+            }
+        }
+        let started = async {
+            let server = server.clone()?;
+            let saved = server.hub.current().await?.settings.clone();
+            let listening = match port.filter(|port| *port != saved.port) {
+                Some(port) => server.save_settings(Settings { port, ..saved }).await,
+                None => server.listen(saved.port).await,
+            };
+            server.hub.announce(Event::State);
+            listening
+        }
+        .await;
+        if let Err(fault) = &*server {
+            self.status.send_replace(Status::stopped(fault));
+        }
+        let _ = self.news.send(News::Changed { topics: TOPICS.into() });
+        started
+    }
+
+    async fn follow(self: Arc<Self>, server: Arc<Server>, mut events: Receiver<Event>) {
+        let (mut trouble, mut last_approval) = (None, 0);
+        let mut port = server.hub.snapshot().settings.port;
+        loop {
+            let topics = gather(&mut events).await;
+            if topics.contains(&Event::ShowWindow) {
+                self.open_window(None);
+            }
+            let snapshot = server.hub.snapshot();
+            // The command line may have saved another port.
+            if std::mem::replace(&mut port, snapshot.settings.port) != port && port != 0 {
+                let _ = server.listen(port).await;
+            }
+            let is_affected = topics.contains(&Event::Catalog) || topics.contains(&Event::State);
+            let _ = self.news.send(News::Changed { topics: topics.into_iter().collect() });
+            if is_affected {
+                trouble = unblock(move || attention(&snapshot)).await;
+            }
+            let status = Status::of(&server, trouble.as_deref());
+            self.status.send_if_modified(|old| std::mem::replace(old, status) != *old);
+
+            if let Some(approval) = server.hub.approvals().pop().filter(|it| it.id > last_approval)
+            {
+                last_approval = approval.id;
+                self.open_window(None);
+                let (app, body) = (
+                    self.clone(),
+                    format!("{} asks to run {}.", approval.token, approval.function),
+                );
+                tokio::task::spawn_blocking(move || {
+                    (app.desktop.notify)(Notice::new("Allow this call?", body))
+                });
+            }
+        }
+    }
+}
+
+/// Sleeps until something happens, then collects what else does for a moment.
+async fn gather(events: &mut Receiver<Event>) -> HashSet<Event> {
+    let (mut topics, mut next) = (HashSet::new(), Ok(events.recv().await));
+    let deadline = Instant::now() + PACE;
+    while let Ok(event) = next {
+        match event {
+            Ok(event) => topics.extend([event]),
+            Err(RecvError::Lagged(_)) => topics.extend(TOPICS),
+            Err(RecvError::Closed) => return std::future::pending().await,
+        }
+        next = timeout_at(deadline, events.recv()).await;
+    }
+    topics
+}

@@ -1,0 +1,125 @@
+//! What the tray says.
+
+use functray_base::{Error, ErrorCode, Result, files, text::count};
+use functray_catalog::ReloadReport;
+use functray_server::{
+    agents::{self, Agent, CardStatus, Machine},
+    engine::{EngineId, EngineState},
+    hub::Snapshot,
+    mcp::Mode,
+};
+use serde::Serialize;
+
+use super::{server::Server, tokens::stale_rules};
+
+/// A notification has room for few names.
+const NAMED: usize = 3;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    pub look: Look,
+    pub text: String,
+    /// The name of the engine for MATLAB code, while it runs.
+    pub matlab: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Look {
+    #[default]
+    Running,
+    Busy,
+    NeedsAttention,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Notice {
+    pub title: String,
+    pub body: String,
+}
+
+impl Status {
+    pub(super) fn of(server: &Server, trouble: Option<&str>) -> Self {
+        let (hub, snapshot) = (&server.hub, server.hub.snapshot());
+        let serving =
+            format!("Serving {}", count(snapshot.catalog.functions().count(), "function"));
+        let (look, text) =
+            match (hub.approvals().len(), hub.live_calls().len(), server.address(), trouble) {
+                (1.., ..) => (Look::NeedsAttention, "A call waits for your approval".to_owned()),
+                (_, calls @ 1.., ..) => (Look::Busy, format!("Running {}", count(calls, "call"))),
+                (.., Err(_), _) => {
+                    (Look::NeedsAttention, format!("{serving}, but the port is in use"))
+                }
+                (.., Some(trouble)) => (Look::NeedsAttention, format!("{serving}, with {trouble}")),
+                (.., Ok(address), None) => (Look::Running, format!("{serving} at {address}")),
+            };
+        let matlab = EngineId::from(snapshot.matlab_kind());
+        let runs = hub.engine(&matlab).state != EngineState::Stopped;
+        Self { look, text, matlab: runs.then(|| matlab.name()) }
+    }
+
+    pub(super) fn stopped(fault: &Error) -> Self {
+        let text = match fault.code {
+            ErrorCode::Keychain => "Not serving: the keychain is locked",
+            _ => "Not serving: open Functray to see why",
+        };
+        Self { look: Look::NeedsAttention, text: text.to_owned(), matlab: None }
+    }
+}
+
+/// What the user should look at, if anything.
+pub(super) fn attention(snapshot: &Snapshot) -> Option<String> {
+    match (snapshot.catalog.problems().count(), stale_rules(snapshot).len()) {
+        (0, 0) => None,
+        (0, rules) => Some(format!("{} matching nothing", count(rules, "rule"))),
+        (problems, _) => Some(count(problems, "problem")),
+    }
+}
+
+impl Server {
+    /// It blocks.
+    pub(super) fn reload(&self) -> Result<Notice> {
+        self.hub.reload()?;
+        let now = self.hub.snapshot().catalog.clone();
+        let before = std::mem::replace(&mut *self.reported.lock(), now.clone());
+        // Codex alone ignores the news that a list of tools changed.
+        let cards = Machine::current().and_then(|machine| agents::cards(&self.hub, &machine, None));
+        let behind = cards.into_iter().flatten().find(|card| {
+            (card.agent, card.mode, &card.status)
+                == (Agent::Codex, Some(Mode::Basic), &CardStatus::Connected)
+        });
+        Ok(Notice::of_reload(&now.changes_since(&before), behind.map(|card| card.agent)))
+    }
+}
+
+impl Notice {
+    pub(super) fn new(title: impl Into<String>, body: String) -> Self {
+        Self { title: title.into(), body }
+    }
+
+    pub(super) fn of_reload(report: &ReloadReport, needs_restart: Option<Agent>) -> Self {
+        let ReloadReport { functions, added, removed, changed, problems } = report;
+        let lists = [("Added", added), ("Changed", changed), ("Removed", removed)];
+        let filled = lists.into_iter().filter(|(_, ids)| !ids.is_empty());
+        let mut lines: Vec<_> =
+            filled.map(|(verb, ids)| format!("{verb} {}.", some_of(ids))).collect();
+        if lines.is_empty() {
+            lines.push("The list of functions is the same.".to_owned());
+        } else if let Some(agent) = needs_restart {
+            lines.push(format!("Restart {} to see this.", agent.title()));
+        }
+        if let Some(first) = problems.first() {
+            let line = first.line.map(|line| format!(":{line}")).unwrap_or_default();
+            let (total, file) = (count(problems.len(), "problem"), files::name_of(&first.file));
+            lines.push(format!("{total}. {file}{line}: {}", first.cause));
+        }
+        Self::new(format!("Reloaded {}", count(*functions, "function")), lines.join("\n"))
+    }
+}
+
+fn some_of(ids: &[String]) -> String {
+    match ids.split_at_checked(NAMED) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => ids.join(", "),
+    }
+}
