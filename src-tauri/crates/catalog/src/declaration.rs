@@ -6,19 +6,30 @@ use functray_base::{JsonObject, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::InputSchema;
+use crate::{InputSchema, Kinds};
 
 /// What a reader understood of one file. Reading never fails.
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
     pub declarations: Vec<Declaration>,
     pub problems: Vec<Problem>,
+    pub left_out: Vec<LeftOut>,
     /// The file as a whole does not parse, as in mid-edit, so its last good functions stay.
     pub broken: bool,
     /// Other files that were read, or looked for, to understand this one.
     pub depends_on: Vec<PathBuf>,
     /// More folders for the engine's path.
     pub folders: Vec<PathBuf>,
+}
+
+/// Something that a user may take for a function, and that is not served.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeftOut {
+    /// The name that it would be served under.
+    pub name: String,
+    pub line: usize,
+    /// Whole sentences. Agents read them too, so they hold no path and no other function's name.
+    pub reason: String,
 }
 
 /// One function as its file describes it, before it has an id.
@@ -29,7 +40,10 @@ pub struct Declaration {
     pub description: String,
     pub category: Option<String>,
     pub tags: Vec<String>,
+    /// What the code declares, which every call must meet.
     pub input_schema: InputSchema,
+    /// By property, for those with no declared type. For `rest`, it is of the items.
+    pub kinds: Vec<(String, Kinds)>,
     pub annotations: Annotations,
     pub timeout: Option<Duration>,
     pub line: usize,
@@ -91,6 +105,8 @@ pub struct Signature {
     /// Properties that the schema does not list are passed by name: `**kwargs`.
     pub takes_any_name: bool,
     pub outputs: Outputs,
+    /// The most outputs that a call may ask for, where it may choose. `usize::MAX` for `varargout`.
+    pub most_outputs: Option<usize>,
 }
 
 /// A property passed as a name-value pair or a keyword.

@@ -6,11 +6,13 @@ pub mod editor;
 pub mod extension;
 mod function;
 mod input_schema;
+mod kind;
 mod loaded;
 mod loader;
 pub mod matlab;
 pub mod python;
 mod source;
+mod source_text;
 pub mod walk;
 mod watch;
 
@@ -18,14 +20,15 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 pub use builtin::{BUILTIN_SET, Builtin};
 pub use declaration::{
-    Annotations, Declaration, Language, NamedParameter, Outputs, Reading, Signature,
+    Annotations, Declaration, Language, LeftOut, NamedParameter, Outputs, Reading, Signature,
     safe_property_name,
 };
 pub use function::Checker;
 pub use function::{Function, FunctionRecord};
 use functray_base::Problem;
 pub use input_schema::InputSchema;
-pub use loaded::LoadedSource;
+pub use kind::{Kind, Kinds};
+pub use loaded::{LoadedSource, Omission};
 pub use loader::{LoadRules, Loader, refusal};
 use serde::{Deserialize, Serialize};
 pub use source::{MOST_WORKERS, Source, SourceKind};

@@ -21,6 +21,7 @@ pub struct LoadedSource {
     pub source: Source,
     pub functions: Vec<Arc<Function>>,
     pub problems: Vec<Problem>,
+    pub omissions: Vec<Omission>,
     /// For the engine's path. The source's own folder is the first.
     pub folders: Vec<PathBuf>,
     pub stamps: BTreeMap<PathBuf, Stamp>,
@@ -31,6 +32,13 @@ pub struct LoadedSource {
     pub(super) adaptation: OnceLock<Arc<Adaptation>>,
 }
 
+/// What was left out, as the function that it would be, so that rules can say who hears why.
+#[derive(Clone)]
+pub struct Omission {
+    pub function: Arc<Function>,
+    pub reason: String,
+}
+
 impl LoadedSource {
     pub(super) fn empty(source: Source) -> Self {
         let folder = if source.path.is_dir() { &source.path } else { folder_of(&source.path) };
@@ -39,6 +47,7 @@ impl LoadedSource {
             source,
             functions: Vec::new(),
             problems: Vec::new(),
+            omissions: Vec::new(),
             stamps: BTreeMap::new(),
             scripts: BTreeMap::new(),
             watched: Vec::new(),

@@ -14,8 +14,8 @@ use functray_base::{
 use rayon::prelude::*;
 
 use crate::{
-    BUILTIN_SET, Catalog, Function, LoadedSource, Reading, Source, SourceKind, builtin, extension,
-    matlab,
+    BUILTIN_SET, Catalog, Declaration, Function, LeftOut, LoadedSource, Omission, Reading, Source,
+    SourceKind, builtin, extension, matlab,
     python::{self, Serve},
     too_many_functions,
     walk::{self, Listing},
@@ -47,6 +47,7 @@ struct ReadFile {
     stamps: Vec<(PathBuf, Stamp)>,
     functions: Vec<Arc<Function>>,
     problems: Vec<Problem>,
+    omissions: Vec<Omission>,
     folders: Vec<PathBuf>,
 }
 
@@ -188,7 +189,7 @@ impl KnownSource {
 fn read_file(source: &Source, file: &Path, in_folder: bool, last: Option<&ReadFile>) -> ReadFile {
     // Taken first, so that an edit during the read shows as a change.
     let mut stamps = vec![(file.to_owned(), Stamp::of(file))];
-    let reading = match (files::read_text(file), source.kind) {
+    let reading = match (crate::source_text::read(file), source.kind) {
         (Err(cause), _) => {
             let problem = Problem::new(
                 file,
@@ -219,7 +220,12 @@ fn read_file(source: &Source, file: &Path, in_folder: bool, last: Option<&ReadFi
             (functions.collect(), reading.folders)
         }
     };
-    ReadFile { stamps, functions, problems: reading.problems, folders }
+    let omission = |LeftOut { name, line, reason }| {
+        let declaration = Declaration { name, line, ..Declaration::default() };
+        Omission { function: Arc::new(Function::new(source, file, declaration)), reason }
+    };
+    let omissions = reading.left_out.into_iter().map(omission).collect();
+    ReadFile { stamps, functions, problems: reading.problems, omissions, folders }
 }
 
 fn scripts(loaded: &LoadedSource, files: Vec<PathBuf>) -> BTreeMap<String, PathBuf> {
@@ -235,6 +241,7 @@ fn gather(loaded: &mut LoadedSource, readings: &[Arc<ReadFile>], rules: LoadRule
     let mut files_by_id = HashMap::new();
     for reading in readings {
         loaded.problems.extend_from_slice(&reading.problems);
+        loaded.omissions.extend_from_slice(&reading.omissions);
         for function in &reading.functions {
             let (name, file) = (&function.declaration.name, &function.file);
             let problem = match files_by_id.insert(&function.id, file) {

@@ -22,7 +22,7 @@ pub fn read(file: &Path, text: &str) -> Reading {
 }
 
 pub fn functions_in(code: &Path) -> Result<Vec<Declaration>> {
-    let reading = read(code, &files::read_text(code).map_err(Error::io("read", code))?);
+    let reading = read(code, &crate::source_text::read(code).map_err(Error::io("read", code))?);
     if !reading.declarations.is_empty() {
         return Ok(reading.declarations);
     }

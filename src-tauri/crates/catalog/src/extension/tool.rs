@@ -63,6 +63,7 @@ pub(super) fn declare<'a>(
     let signature = signature(entry, &input_schema).map_err(at(written))?;
 
     Ok(Declaration {
+        kinds: Vec::new(),
         name,
         title: tool.title,
         description: tool.description,

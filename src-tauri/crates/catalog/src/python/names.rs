@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use functray_base::files::{folder_of, read_text};
+use functray_base::files::folder_of;
 use serde_json::Value;
 
 use super::{
@@ -169,7 +169,7 @@ impl Names {
     }
 
     fn load(&mut self, file: &Path) -> Option<Rc<Module>> {
-        let parse = || Module::parse(file, &read_text(file).ok()?).ok().map(Rc::new);
+        let parse = || Module::parse(file, &crate::source_text::read(file).ok()?).ok().map(Rc::new);
         self.files.entry(file.to_owned()).or_insert_with(parse).clone()
     }
 }
