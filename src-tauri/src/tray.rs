@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use functray_server::agents::Agent;
+use functray_agent_config::Agent;
 use tauri::{
     AppHandle, Wry,
     image::Image,

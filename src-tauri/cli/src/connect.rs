@@ -4,10 +4,11 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::Args;
+use functray_agent_config::{Agent, Machine, Transport};
 use functray_base::{Home, text::count};
 use functray_server::{
     Hub,
-    agents::{self, Agent, Choices, Machine, Transport, Trial},
+    connect::{self, Choices, Trial},
     hub::Options,
     mcp::Mode,
 };
@@ -49,21 +50,21 @@ pub async fn connect(args: ConnectArgs, home: Home) -> Result<ExitCode> {
     let ConnectArgs { place: Place { agent, project }, transport, mode, token, print } = args;
     let (hub, machine) = (Hub::open(Options::new(home))?, Machine::current()?);
     let chosen = Choices { transport, mode, token };
-    let request = agents::request(&hub, &machine, agent, project.as_deref(), chosen)?;
+    let request = connect::request(&hub, &machine, agent, project.as_deref(), chosen)?;
     if print || agent == Agent::Generic {
-        say(agents::snippet(&hub, &machine, &request)?.trim_end())?;
+        say(connect::snippet(&hub, &machine, &request)?.trim_end())?;
         return Ok(ExitCode::SUCCESS);
     }
 
-    let preview = agents::preview(&hub, &machine, &request)?;
+    let preview = connect::preview(&hub, &machine, &request)?;
     for conflict in preview.conflicts.iter().filter(|conflict| !conflict.breaks_agent) {
         tracing::warn!("{}", one_line(&conflict.message));
     }
-    let report = agents::connect(&hub, &machine, &request, None).await?;
+    let report = connect::connect(&hub, &machine, &request, None).await?;
     let file = report.file.display();
     say(match report.changed {
         true => {
-            format!("Wrote {file}:\n{}", preview.diff.replace(agents::NEW_TOKEN, &report.token))
+            format!("Wrote {file}:\n{}", preview.diff.replace(connect::NEW_TOKEN, &report.token))
         }
         false => format!("{file} is up to date."),
     })?;
@@ -85,7 +86,7 @@ pub async fn connect(args: ConnectArgs, home: Home) -> Result<ExitCode> {
 
 pub fn disconnect(Place { agent, project }: Place, home: Home) -> Result<()> {
     // Taking an entry out needs no saved state, so it works with the keychain locked.
-    let files = agents::disconnect(&home, &Machine::current()?, agent, project.as_deref())?;
+    let files = connect::disconnect(&home, &Machine::current()?, agent, project.as_deref())?;
     if files.is_empty() {
         return say(format!("{} was not connected.", agent.title()));
     }

@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use functray_agent_config::{Agent, Machine};
 use functray_base::{Error, Problem, Result};
 use functray_catalog::{
     Source,
@@ -9,7 +10,7 @@ use functray_catalog::{
 };
 use functray_server::{
     access::{Explanation, Rules, TokenEdit},
-    agents::{self, Agent, Card, ConnectRequest, Machine, Preview, Report},
+    connect::{self, Card, ConnectRequest, Preview, Report},
     engine::{
         EngineId, EngineStatus,
         interpreters::{PythonEnvironment, python_environments},
@@ -172,15 +173,15 @@ actions! {
             Rules::parse(&rules)?.explain(&hub.current_blocking()?.catalog);
 
         agent_cards(project: Option<PathBuf>) -> Vec<Card> =
-            agents::cards(&hub, &Machine::current()?, project.as_deref())?;
+            connect::cards(&hub, &Machine::current()?, project.as_deref())?;
         preview_connection(request: ConnectRequest) -> Preview =
-            agents::preview(&hub, &Machine::current()?, &request)?;
+            connect::preview(&hub, &Machine::current()?, &request)?;
         copy_snippet(request: ConnectRequest) -> () =
-            (app.desktop.copy)(agents::snippet(&hub, &Machine::current()?, &request)?)?;
+            (app.desktop.copy)(connect::snippet(&hub, &Machine::current()?, &request)?)?;
         undo(agent: Agent, project: Option<PathBuf>) -> () =
-            agents::undo(&hub, &Machine::current()?, agent, project.as_deref())?;
+            connect::undo(&hub, &Machine::current()?, agent, project.as_deref())?;
         disconnect(agent: Agent, project: Option<PathBuf>) -> () =
-            agents::disconnect(hub.home(), &Machine::current()?, agent, project.as_deref()).map(drop)?;
+            connect::disconnect(hub.home(), &Machine::current()?, agent, project.as_deref()).map(drop)?;
 
         history(filter: CallFilter) -> Vec<CallRecord> = Activity::open(hub.home())?.calls(&filter)?;
         clear_history() -> () = Activity::open(hub.home())?.clear()?;
@@ -199,9 +200,9 @@ actions! {
         answer(id: u64, allow: bool) -> () = hub.answer_approval(id, allow);
 
         connect(request: ConnectRequest, fingerprint: String) -> Report =
-            agents::connect(&hub, &Machine::current()?, &request, Some(&fingerprint)).await?;
+            connect::connect(&hub, &Machine::current()?, &request, Some(&fingerprint)).await?;
         mend(agent: Agent, project: Option<PathBuf>) -> Report =
-            agents::mend(&hub, &Machine::current()?, agent, project.as_deref()).await?;
+            connect::mend(&hub, &Machine::current()?, agent, project.as_deref()).await?;
 
         save_settings(settings: Settings) -> () = server.save_settings(settings).await?;
         engines() -> Vec<EngineStatus> = sources::engines(&hub);

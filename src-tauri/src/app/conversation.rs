@@ -2,8 +2,8 @@
 
 use std::{io, process::Stdio, sync::Arc};
 
+use functray_agent_config::Agent;
 use functray_base::Error;
-use functray_server::agents::Agent;
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
     process::Command,

@@ -15,9 +15,9 @@ use std::{collections::HashMap, io, process::Command, sync::Arc, thread};
 
 use contract::News;
 pub use conversation::RAISE;
+use functray_agent_config::Agent;
 use functray_base::{Error, ErrorCode, Home, Result};
 use functray_server::{
-    agents::Agent,
     engine::Client,
     ipc::{Claim, OwnerCard, Remote},
     unblock,

@@ -1,9 +1,10 @@
 //! What the tray says.
 
+use functray_agent_config::{Agent, Machine};
 use functray_base::{Error, ErrorCode, Result, files, text::count};
 use functray_catalog::ReloadReport;
 use functray_server::{
-    agents::{self, Agent, CardStatus, Machine},
+    connect::{self, CardStatus},
     engine::{EngineId, EngineState},
     hub::Snapshot,
     mcp::Mode,
@@ -83,7 +84,8 @@ impl Server {
         let now = self.hub.snapshot().catalog.clone();
         let before = std::mem::replace(&mut *self.reported.lock(), now.clone());
         // Codex alone ignores the news that a list of tools changed.
-        let cards = Machine::current().and_then(|machine| agents::cards(&self.hub, &machine, None));
+        let cards =
+            Machine::current().and_then(|machine| connect::cards(&self.hub, &machine, None));
         let behind = cards.into_iter().flatten().find(|card| {
             (card.agent, card.mode, &card.status)
                 == (Agent::Codex, Some(Mode::Basic), &CardStatus::Connected)

@@ -1,8 +1,8 @@
 use std::{collections::BTreeMap, path::Path};
 
+use functray_agent_config::Agent;
 use functray_base::Problem;
 use functray_catalog::ReloadReport;
-use functray_server::agents::Agent;
 use functray_testing::check_generated;
 use ts_rs::{Config, TS, TypeVisitor};
 

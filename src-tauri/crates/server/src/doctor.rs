@@ -8,12 +8,13 @@ use std::{
 };
 
 use Health::{Fault, Good, Note};
+use functray_agent_config::Machine;
 use functray_base::{Home, Result, VERSION, text::count};
 use functray_catalog::Catalog;
 
 use crate::{
     Hub,
-    agents::{self, Card, CardStatus, Machine, Trial},
+    connect::{self, Card, CardStatus, Trial},
     engine::{EngineId, interpreters},
     hub::{Options, Snapshot},
     ipc::{OwnerCard, Remote},
@@ -159,7 +160,7 @@ async fn entries(
     if project == Some(&machine.user_folder) {
         return Ok(findings);
     }
-    for card in agents::cards(hub, machine, project)? {
+    for card in connect::cards(hub, machine, project)? {
         let (file, command) = (card.file.display(), mending_command(&card, &hub.snapshot().state));
         let (health, message) = match &card.status {
             CardStatus::NotConnected if project.is_some() => continue,
@@ -170,7 +171,7 @@ async fn entries(
                 (Fault, format!("{file}: {reason} Run `{command}`."))
             }
             CardStatus::Connected if project.is_some() => (Good, format!("{file} is up to date.")),
-            CardStatus::Connected => match agents::try_entry(hub, machine, card.agent).await? {
+            CardStatus::Connected => match connect::try_entry(hub, machine, card.agent).await? {
                 Trial::Listed { tools } => {
                     (Good, format!("{file} lists {}.", count(tools, "tool")))
                 }
@@ -179,7 +180,7 @@ async fn entries(
         };
         findings.push(health.of(&card.title, message));
         if card.transport.is_some() {
-            findings.extend(agents::conflicts(machine, &card)?.into_iter().map(|conflict| {
+            findings.extend(connect::conflicts(machine, &card)?.into_iter().map(|conflict| {
                 if conflict.breaks_agent { Fault } else { Note }.of(&card.title, conflict.message)
             }));
         }

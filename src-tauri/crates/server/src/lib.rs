@@ -1,7 +1,7 @@
 //! Serves the catalog to agents. `docs/architecture.md` maps the modules and states their invariants.
 
 pub mod access;
-pub mod agents;
+pub mod connect;
 pub mod doctor;
 pub mod engine;
 pub mod examples;

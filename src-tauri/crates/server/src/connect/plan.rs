@@ -2,13 +2,10 @@
 
 use std::path::Path;
 
+use functray_agent_config::{Entry, Machine, Scope, TOKEN_VARIABLE, Transport};
 use functray_base::{Error, Result, Secret};
 
-use super::{
-    ConnectRequest, Machine, Transport,
-    entry::{Entry, TOKEN_VARIABLE},
-    scope::Scope,
-};
+use super::ConnectRequest;
 use crate::{
     Hub,
     access::{Caller, Token, TokenEdit},
@@ -66,7 +63,8 @@ impl Plan {
         let id = token.as_deref().unwrap_or(NEW_TOKEN);
         let mut entry = match request.transport {
             Transport::Stdio => {
-                Entry::stdio(text(machine.lasting_program()?)?, text(hub.home().path())?, id, mode)
+                let program = text(machine.lasting_program()?)?;
+                Entry::stdio(program, text(hub.home().path())?, id, &mode.to_string())
             }
             Transport::Http => {
                 let secret = secret.clone().unwrap_or_else(|| format!("{id}:to come").into());
@@ -142,6 +140,18 @@ impl Plan {
         }
         notes
     }
+}
+
+/// None for an entry that Functray would not serve.
+pub fn mode_of(entry: &Entry) -> Option<Mode> {
+    match entry {
+        Entry::Stdio { .. } => entry.flag("--mode").unwrap_or("basic").parse().ok(),
+        Entry::Http { url, .. } => Mode::ALL.into_iter().find(|mode| url.ends_with(mode.path())),
+    }
+}
+
+pub fn token_id_of(entry: &Entry) -> Option<&str> {
+    entry.flag("--token").or(entry.secret())?.split(':').next()
 }
 
 /// Where the owner listens, or will when it starts.

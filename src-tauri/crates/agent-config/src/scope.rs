@@ -3,14 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use functray_base::{Error, Home, Result, files};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    Agent, LayerConflict, Machine, change,
+    Agent, Machine, change,
     dialect::{self, Dialect},
     entry::{Entry, NAME},
     layer::{Contents, Layer},
 };
+
+/// An entry of the same name in another of the agent's files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct LayerConflict {
+    pub file: PathBuf,
+    /// The effect, and the fix.
+    pub message: String,
+    /// The two entries together would stop the agent from starting, so connecting is refused.
+    pub breaks_agent: bool,
+}
 
 pub struct Scope<'a> {
     pub agent: Agent,
@@ -42,6 +55,12 @@ impl<'a> Scope<'a> {
         let is_ready = |layer: &&Layer| layer.path == usual.path && layer.file.exists();
         let strongest = || self.layers.iter().rev();
         strongest().find(has_entry).or_else(|| strongest().find(is_ready)).unwrap_or(usual)
+    }
+
+    /// The entry that the agent has now.
+    pub fn entry(&self) -> Result<Entry> {
+        let entry = self.target().read()?.understood();
+        entry.ok_or_else(|| Error::not_found(format!("{} is not connected.", self.agent.title())))
     }
 
     pub fn undoable(&self, home: &Home) -> Option<&Layer> {

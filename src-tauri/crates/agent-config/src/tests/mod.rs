@@ -1,14 +1,17 @@
-//! Every test has a scratch user folder, and a `functray` that is only an empty file.
+//! Every test has a scratch user folder.
 
-mod actions;
 mod files;
 
-use std::fs;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
+use functray_base::{Home, Result};
 use tempfile::TempDir;
 
 use super::*;
-use crate::mcp::Mode;
+use crate::change::Change;
 
 struct Scratch {
     machine: Machine,
@@ -20,7 +23,7 @@ impl Scratch {
     fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("Zoë O'Neil ").tempdir().unwrap();
         let user_folder = dunce::canonicalize(folder.path()).unwrap();
-        let scratch = Self {
+        Self {
             home: Home::open(Some(user_folder.join("state"))).unwrap(),
             machine: Machine {
                 current_folder: user_folder.clone(),
@@ -29,11 +32,7 @@ impl Scratch {
                 user_folder,
             },
             _folder: folder,
-        };
-        scratch.save("functray.exe", "");
-        #[cfg(unix)]
-        scratch.set_mode("functray.exe", 0o755);
-        scratch
+        }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -79,7 +78,7 @@ const USER_FILES: [(Agent, &str); 3] =
     [(Agent::ClaudeCode, CLAUDE), (Agent::Codex, CODEX), (Agent::Opencode, OPENCODE)];
 
 fn stdio() -> Entry {
-    Entry::stdio("/bin/functray", "/state", "atk-1", Mode::Basic)
+    Entry::stdio("/bin/functray", "/state", "atk-1", "basic")
 }
 
 fn http() -> Entry {

@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 use similar::algorithms::{Capture, lcs};
 
 use super::{
-    entry::{Entry, NAME, TOKEN_VARIABLE, token_in},
+    entry::{Entry, NAME, TOKEN_HEADER, TOKEN_VARIABLE, token_in},
     layer::{Contents, Layer},
 };
-use crate::mcp::http::TOKEN_HEADER;
 
 const MASK: &str = "********";
 

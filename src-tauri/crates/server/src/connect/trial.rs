@@ -2,6 +2,10 @@
 
 use std::{error::Error, process::Stdio, time::Duration};
 
+use functray_agent_config::{
+    Agent, Entry, Machine, TOKEN_HEADER, TOKEN_VARIABLE,
+    dialect::{self, Dialect},
+};
 use functray_base::Secret;
 use http_body_util::BodyExt;
 use hyper::{Request, Uri};
@@ -13,13 +17,8 @@ use tokio::{
     process::Command,
 };
 
-use super::{
-    Agent, Machine, Trial,
-    dialect::{self, Dialect},
-    entry::{Entry, TOKEN_VARIABLE},
-    plan,
-};
-use crate::{Hub, mcp::http::TOKEN_HEADER};
+use super::{Trial, plan};
+use crate::Hub;
 
 /// This revision needs no handshake, so one request does for both transports.
 const PROTOCOL: &str = "2026-07-28";

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::agents::document::samples;
+use crate::document::samples;
 
 #[track_caller]
 fn check(agent: Agent, before: &str, entry: Entry, after: &str) {
@@ -155,9 +155,9 @@ fn a_windows_path_reads_back_the_same() {
     let (program, home) = (r"C:\new\Zoë's tools\functray.exe", r#"\\users\"u0041"\"#);
     for agent in Agent::KNOWN {
         let scratch = Scratch::new();
-        scratch.put(agent, &Entry::stdio(program, home, "atk-1", Mode::List)).unwrap();
-        let entry = written_entry(&scratch.scope(agent)).unwrap();
-        assert_eq!((entry.flag("--home"), entry.mode()), (Some(home), Some(Mode::List)));
+        scratch.put(agent, &Entry::stdio(program, home, "atk-1", "list")).unwrap();
+        let entry = scratch.scope(agent).entry().unwrap();
+        assert_eq!((entry.flag("--home"), entry.flag("--mode")), (Some(home), Some("list")));
         assert!(matches!(entry, Entry::Stdio { command, .. } if command == program));
     }
 }
@@ -165,7 +165,7 @@ fn a_windows_path_reads_back_the_same() {
 #[test]
 fn a_path_that_the_agent_would_expand_is_refused() {
     for (agent, home) in [(Agent::ClaudeCode, "/${HOME}"), (Agent::Opencode, "/{file:key}")] {
-        let refusal = Scratch::new().put(agent, &Entry::stdio("f", home, "atk-1", Mode::Basic));
+        let refusal = Scratch::new().put(agent, &Entry::stdio("f", home, "atk-1", "basic"));
         assert!(refusal.unwrap_err().message.contains("would replace"));
     }
 }
@@ -296,6 +296,37 @@ fn disconnecting_keeps_what_changed_in_between() {
     assert_eq!(scratch.text(CODEX), "a = 2\n\n# b\n[b]\n");
 }
 
+#[test]
+fn entries_in_other_layers_are_reported() {
+    // `expected` says, for each conflict, whether it breaks the agent.
+    let check = |agent, project: Option<&str>, files: &[(&str, &str)], expected: &[bool]| {
+        let scratch = Scratch::new();
+        let lab = scratch.path("lab").to_str().unwrap().replace('\\', "/");
+        scratch.save("lab/.git", "");
+        scratch.save("lab/rig/notes", "");
+        files.iter().for_each(|(name, text)| scratch.save(name, &text.replace("LAB", &lab)));
+        let scope = Scope::new(&scratch.machine, agent, project.map(Path::new)).unwrap();
+        let found = scope.conflicts(&stdio());
+        assert_eq!(found.iter().map(|c| c.breaks_agent).collect::<Vec<_>>(), expected, "{found:?}");
+    };
+    let local = (CLAUDE, r#"{"projects": {"LAB": {"mcpServers": {"functray": {}}}}}"#);
+    let servers = r#"{"mcpServers": {"functray": {}}}"#;
+    check(Agent::ClaudeCode, None, &[local, ("lab/.mcp.json", servers)], &[false, false]);
+    check(Agent::ClaudeCode, Some("lab"), &[local], &[false]);
+    check(Agent::ClaudeCode, Some("lab"), &[(CLAUDE, servers)], &[]);
+
+    let (url, command) = ("mcp_servers.functray.url = 'u'", "mcp_servers.functray.command = 'c'");
+    let (trusted, in_lab) = ((CODEX, "[projects.\"LAB\"]"), "lab/.codex/config.toml");
+    check(Agent::Codex, None, &[trusted, (in_lab, url)], &[true]);
+    check(Agent::Codex, None, &[trusted, (in_lab, command)], &[false]);
+    check(Agent::Codex, Some("lab"), &[(CODEX, url)], &[true]);
+    check(Agent::Codex, Some("lab/rig"), &[(in_lab, url)], &[true]);
+    check(Agent::Codex, Some("lab"), &[(CODEX, command), (in_lab, url)], &[]);
+    check(Agent::Codex, None, &[(CODEX, url)], &[]);
+
+    check(Agent::Opencode, None, &[("opencode.jsonc", r#"{"mcp": {"functray": {}}}"#)], &[false]);
+}
+
 fn any_user_file() -> impl Strategy<Value = (usize, String)> {
     prop_oneof![
         (Just(0), samples::file(document::Syntax::Json, "mcpServers")),
@@ -316,7 +347,7 @@ proptest! {
         scratch.save(file, &text);
         for over_http in over_http {
             scratch.put(agent, &if over_http { http() } else { stdio() }).unwrap();
-            prop_assert_eq!(written_entry(&scratch.scope(agent)).unwrap().secret().is_some(), over_http);
+            prop_assert_eq!(scratch.scope(agent).entry().unwrap().secret().is_some(), over_http);
         }
         scratch.remove(agent);
         prop_assert_eq!(scratch.text(file), text);

@@ -1,79 +1,11 @@
 //! What the command line and the window ask for, and what they are told.
 
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::path::PathBuf;
 
-use functray_base::Error;
+use functray_agent_config::{Agent, LayerConflict, Transport};
 use serde::{Deserialize, Serialize};
 
 use crate::mcp::Mode;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "kebab-case")]
-pub enum Agent {
-    ClaudeCode,
-    Codex,
-    Opencode,
-    /// Any other MCP client. It has a snippet, and no file that Functray writes.
-    Generic,
-}
-
-impl Agent {
-    /// The agents whose config Functray writes.
-    pub const KNOWN: [Self; 3] = [Self::ClaudeCode, Self::Codex, Self::Opencode];
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Opencode => "OpenCode",
-            Self::Generic => "Other MCP clients",
-        }
-    }
-}
-
-/// The name on the command line, which also names the agent's own token.
-impl fmt::Display for Agent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::Opencode => "opencode",
-            Self::Generic => "generic",
-        })
-    }
-}
-
-impl FromStr for Agent {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let mut all = Self::KNOWN.into_iter().chain([Self::Generic]);
-        all.find(|agent| agent.to_string().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            Error::invalid(format!(
-                "`{name}` is not an agent. Use claude-code, codex, opencode or generic."
-            ))
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-pub enum Transport {
-    #[default]
-    Stdio,
-    Http,
-}
-
-impl fmt::Display for Transport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Stdio => "stdio",
-            Self::Http => "http",
-        })
-    }
-}
 
 /// What the user has asked to change in an entry.
 #[derive(Default)]
@@ -150,18 +82,6 @@ pub struct Preview {
     pub notes: Vec<String>,
     /// The entry as it was seen. Connecting with it refuses an entry that has changed since.
     pub fingerprint: String,
-}
-
-/// An entry of the same name in another of the agent's files.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub struct LayerConflict {
-    pub file: PathBuf,
-    /// The effect, and the fix.
-    pub message: String,
-    /// The two entries together would stop the agent from starting, so connecting is refused.
-    pub breaks_agent: bool,
 }
 
 /// What connecting did.

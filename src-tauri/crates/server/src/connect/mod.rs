@@ -3,18 +3,7 @@
 //! Only that entry ever changes, and a file that cannot be parsed is never written. These
 //! functions read files and may open the keychain, so the ones that are not async block.
 
-mod change;
-mod claude_code;
-mod codex;
-mod dialect;
-mod document;
-mod entry;
-mod layer;
-mod machine;
-mod opencode;
 mod plan;
-mod scope;
-mod shown;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -26,17 +15,15 @@ use std::{
     sync::Arc,
 };
 
-use change::Change;
-use entry::Entry;
-use functray_base::{Error, Home, Result};
-pub use machine::Machine;
-pub use plan::NEW_TOKEN;
-use plan::Plan;
-use scope::Scope;
-pub use types::{
-    Agent, Card, CardStatus, Choices, ConnectRequest, LayerConflict, Preview, Report, Transport,
-    Trial,
+use functray_agent_config::{
+    Agent, Entry, LayerConflict, Machine, Scope, Transport,
+    change::{self, Change},
+    layer, render,
 };
+use functray_base::{Error, Home, Result};
+pub use plan::NEW_TOKEN;
+use plan::{Plan, mode_of, token_id_of};
+pub use types::{Card, CardStatus, Choices, ConnectRequest, Preview, Report, Trial};
 
 use crate::{Hub, unblock};
 
@@ -54,7 +41,7 @@ pub fn preview(hub: &Arc<Hub>, machine: &Machine, request: &ConnectRequest) -> R
     current.with_entry(Some(&keys))?;
     Ok(Preview {
         file: current.layer.file.clone(),
-        diff: shown::diff(&current, &keys)?,
+        diff: render::diff(&current, &keys)?,
         conflicts: scope.conflicts(&plan.entry),
         notes: plan.notes(&scope),
         mode: plan.mode,
@@ -116,13 +103,13 @@ fn write(
 /// on first use, and over HTTP it holds the secret unless it is for a project.
 pub fn snippet(hub: &Arc<Hub>, machine: &Machine, request: &ConnectRequest) -> Result<String> {
     if request.agent == Agent::Generic {
-        return Ok(shown::generic_snippet(&Plan::settle(hub, machine, request, None)?.entry));
+        return Ok(render::generic_snippet(&Plan::settle(hub, machine, request, None)?.entry));
     }
     let scope = Scope::new(machine, request.agent, request.project.as_deref())?;
     let written = scope.target().read().ok().and_then(|current| current.understood());
     let entry = Plan::settle(hub, machine, request, written)?.entry;
     let empty = scope.target().parse(None)?;
-    shown::alone(empty.layer, Some(&scope.keys_for(&entry, &empty)?))
+    render::alone(empty.layer, Some(&scope.keys_for(&entry, &empty)?))
 }
 
 /// The request that changes only what was `chosen`, and keeps the entry's other choices. A token
@@ -135,11 +122,11 @@ pub fn request(
     chosen: Choices,
 ) -> Result<ConnectRequest> {
     // A file that cannot be read is refused when it comes to be written.
-    let written = Scope::new(machine, agent, project).and_then(|scope| written_entry(&scope));
+    let written = Scope::new(machine, agent, project).and_then(|scope| scope.entry());
     let written = written
         .ok()
-        .filter(|entry| entry.transport() == Transport::Stdio || entry.mode().is_some());
-    let kept = written.as_ref().and_then(Entry::token_id);
+        .filter(|entry| entry.transport() == Transport::Stdio || mode_of(entry).is_some());
+    let kept = written.as_ref().and_then(token_id_of);
     let state = hub.current_blocking()?.state.clone();
     let obstacle = match (&written, kept) {
         _ if chosen.token.is_some() => None,
@@ -156,7 +143,7 @@ pub fn request(
     Ok(ConnectRequest {
         agent,
         transport: chosen.transport.or(written.as_ref().map(Entry::transport)).unwrap_or_default(),
-        mode: chosen.mode.or(written.as_ref().and_then(Entry::mode)),
+        mode: chosen.mode.or(written.as_ref().and_then(mode_of)),
         token: chosen.token.or(kept.map(String::from)),
         project: project.map(Path::to_owned),
     })
@@ -203,17 +190,12 @@ pub fn disconnect(
 
 /// Tries the entry in the user's own file. A project's is never started: anyone may have written it.
 pub(crate) async fn try_entry(hub: &Arc<Hub>, machine: &Machine, agent: Agent) -> Result<Trial> {
-    let entry = written_entry(&Scope::new(machine, agent, None)?)?;
+    let entry = Scope::new(machine, agent, None)?.entry()?;
     Ok(trial::run(hub, machine, agent, &entry, None).await)
 }
 
 /// The other layers' entries that override the one in this scope, or stop the agent.
 pub(crate) fn conflicts(machine: &Machine, card: &Card) -> Result<Vec<LayerConflict>> {
     let scope = Scope::new(machine, card.agent, card.project.as_deref())?;
-    Ok(scope.conflicts(&written_entry(&scope)?))
-}
-
-fn written_entry(scope: &Scope) -> Result<Entry> {
-    let entry = scope.target().read()?.understood();
-    entry.ok_or_else(|| Error::not_found(format!("{} is not connected.", scope.agent.title())))
+    Ok(scope.conflicts(&scope.entry()?))
 }

@@ -1,9 +1,61 @@
 //! What the Connect page does. `tests/blackbox/test_connect.py` covers the command line.
 
+use std::fs;
+
 use functray_base::ErrorCode;
+use tempfile::TempDir;
 
 use super::*;
-use crate::{access::TokenEdit, hub::Options};
+use crate::{access::TokenEdit, hub::Options, mcp::Mode};
+
+/// A user folder, with a `functray` that is only an empty file.
+struct Scratch {
+    machine: Machine,
+    home: Home,
+    _folder: TempDir,
+}
+
+impl Scratch {
+    fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("Zoë O'Neil ").tempdir().unwrap();
+        let user_folder = dunce::canonicalize(folder.path()).unwrap();
+        let scratch = Self {
+            home: Home::open(Some(user_folder.join("state"))).unwrap(),
+            machine: Machine {
+                current_folder: user_folder.clone(),
+                environment: Default::default(),
+                program: user_folder.join("functray.exe"),
+                user_folder,
+            },
+            _folder: folder,
+        };
+        scratch.save("functray.exe", "");
+        #[cfg(unix)]
+        fs::set_permissions(
+            &scratch.machine.program,
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
+        scratch
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.machine.user_folder.join(name)
+    }
+
+    fn save(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+}
+
+const CLAUDE: &str = ".claude.json";
+const CODEX: &str = ".codex/config.toml";
+const OPENCODE: &str = ".config/opencode/opencode.json";
 
 fn request(agent: Agent, transport: Transport) -> ConnectRequest {
     ConnectRequest { agent, transport, mode: None, token: None, project: None }
@@ -127,37 +179,6 @@ async fn undo_takes_back_one_step_and_only_our_own() {
     connect(&hub, machine, &request, None).await.unwrap();
     scratch.save(CODEX, &scratch.text(CODEX).replace("86400", "5"));
     assert_eq!(undo(&hub, machine, agent, None).unwrap_err().code, ErrorCode::Conflict);
-}
-
-#[test]
-fn entries_in_other_layers_are_reported() {
-    // `expected` says, for each conflict, whether it breaks the agent.
-    let check = |agent, project: Option<&str>, files: &[(&str, &str)], expected: &[bool]| {
-        let scratch = Scratch::new();
-        let lab = scratch.path("lab").to_str().unwrap().replace('\\', "/");
-        scratch.save("lab/.git", "");
-        scratch.save("lab/rig/notes", "");
-        files.iter().for_each(|(name, text)| scratch.save(name, &text.replace("LAB", &lab)));
-        let scope = Scope::new(&scratch.machine, agent, project.map(Path::new)).unwrap();
-        let found = scope.conflicts(&stdio());
-        assert_eq!(found.iter().map(|c| c.breaks_agent).collect::<Vec<_>>(), expected, "{found:?}");
-    };
-    let local = (CLAUDE, r#"{"projects": {"LAB": {"mcpServers": {"functray": {}}}}}"#);
-    let servers = r#"{"mcpServers": {"functray": {}}}"#;
-    check(Agent::ClaudeCode, None, &[local, ("lab/.mcp.json", servers)], &[false, false]);
-    check(Agent::ClaudeCode, Some("lab"), &[local], &[false]);
-    check(Agent::ClaudeCode, Some("lab"), &[(CLAUDE, servers)], &[]);
-
-    let (url, command) = ("mcp_servers.functray.url = 'u'", "mcp_servers.functray.command = 'c'");
-    let (trusted, in_lab) = ((CODEX, "[projects.\"LAB\"]"), "lab/.codex/config.toml");
-    check(Agent::Codex, None, &[trusted, (in_lab, url)], &[true]);
-    check(Agent::Codex, None, &[trusted, (in_lab, command)], &[false]);
-    check(Agent::Codex, Some("lab"), &[(CODEX, url)], &[true]);
-    check(Agent::Codex, Some("lab/rig"), &[(in_lab, url)], &[true]);
-    check(Agent::Codex, Some("lab"), &[(CODEX, command), (in_lab, url)], &[]);
-    check(Agent::Codex, None, &[(CODEX, url)], &[]);
-
-    check(Agent::Opencode, None, &[("opencode.jsonc", r#"{"mcp": {"functray": {}}}"#)], &[false]);
 }
 
 #[tokio::test]

@@ -39,23 +39,23 @@ impl Machine {
     }
 
     /// An empty variable counts as unset. Windows ignores the case of names.
-    pub(super) fn variable(&self, name: &str) -> Option<&OsString> {
+    pub fn variable(&self, name: &str) -> Option<&OsString> {
         let is_named =
             |own: &OsString| own == name || cfg!(windows) && own.eq_ignore_ascii_case(name);
         let (_, value) = self.environment.iter().find(|(own, _)| is_named(own))?;
         Some(value).filter(|value| !value.is_empty())
     }
 
-    pub(super) fn path_in(&self, variable: &str) -> Option<PathBuf> {
+    pub(crate) fn path_in(&self, variable: &str) -> Option<PathBuf> {
         self.variable(variable).map(|path| self.current_folder.join(path))
     }
 
-    pub(super) fn find_program(&self, name: &str) -> Option<PathBuf> {
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
         which::which_in(name, self.variable("PATH"), &self.current_folder).ok()
     }
 
     /// The program's path, if it will still be there when the agent next starts.
-    pub(super) fn lasting_program(&self) -> Result<&Path> {
+    pub fn lasting_program(&self) -> Result<&Path> {
         let shown = self.program.display();
         if let Some(place) = passing_place(&self.program) {
             return Err(Error::invalid(format!(

@@ -4,9 +4,9 @@ use functray_base::{JsonObject, Secret};
 use serde_json::Value;
 
 use super::Transport;
-use crate::mcp::{Mode, http::TOKEN_HEADER};
 
 pub const NAME: &str = "functray";
+pub const TOKEN_HEADER: &str = "X-Dff-Access-Token";
 /// A project file names this variable in place of the token.
 pub const TOKEN_VARIABLE: &str = "FUNCTRAY_TOKEN";
 /// A day: Functray has timeouts of its own, and the user can cancel.
@@ -26,8 +26,8 @@ pub enum Entry {
 }
 
 impl Entry {
-    pub fn stdio(program: &str, home: &str, token: &str, mode: Mode) -> Self {
-        let args = ["stdio", "--home", home, "--token", token, "--mode", &mode.to_string()];
+    pub fn stdio(program: &str, home: &str, token: &str, mode: &str) -> Self {
+        let args = ["stdio", "--home", home, "--token", token, "--mode", mode];
         Self::Stdio { command: program.into(), args: args.map(String::from).into() }
     }
 
@@ -36,17 +36,6 @@ impl Entry {
             Self::Stdio { .. } => Transport::Stdio,
             Self::Http { .. } => Transport::Http,
         }
-    }
-
-    pub fn mode(&self) -> Option<Mode> {
-        match self {
-            Self::Stdio { .. } => self.flag("--mode").map_or(Some(Mode::Basic), |m| m.parse().ok()),
-            Self::Http { url, .. } => Mode::ALL.into_iter().find(|mode| url.ends_with(mode.path())),
-        }
-    }
-
-    pub fn token_id(&self) -> Option<&str> {
-        self.flag("--token").or(self.secret())?.split(':').next()
     }
 
     /// The whole token, `atk-ID:SECRET`.

@@ -2,10 +2,14 @@
 
 use std::path::Path;
 
+use functray_agent_config::{Entry, Scope};
 use functray_base::{Result, files};
 use serde_json::Value;
 
-use super::{Card, CardStatus, entry::Entry, plan, scope::Scope};
+use super::{
+    Card, CardStatus,
+    plan::{self, mode_of, token_id_of},
+};
 use crate::{Hub, access};
 
 pub fn card(hub: &Hub, scope: &Scope) -> Result<Card> {
@@ -27,15 +31,15 @@ pub fn card(hub: &Hub, scope: &Scope) -> Result<Card> {
         project: scope.project.clone(),
         status,
         transport: entry.as_ref().map(Entry::transport),
-        mode: entry.as_ref().and_then(Entry::mode),
-        token: entry.as_ref().and_then(Entry::token_id).map(String::from),
+        mode: entry.as_ref().and_then(mode_of),
+        token: entry.as_ref().and_then(token_id_of).map(String::from),
         can_undo: scope.undoable(hub.home()).is_some(),
     })
 }
 
 fn fault(hub: &Hub, scope: &Scope, keys: &Value, entry: Option<&Entry>) -> Result<Option<String>> {
     let title = scope.agent.title();
-    let Some((entry, mode)) = entry.and_then(|entry| Some((entry, entry.mode()?))) else {
+    let Some((entry, mode)) = entry.and_then(|entry| Some((entry, mode_of(entry)?))) else {
         return Ok(Some("The entry is not one that works with Functray.".into()));
     };
     let url_now = plan::url(hub, mode)?;
@@ -61,7 +65,7 @@ fn fault(hub: &Hub, scope: &Scope, keys: &Value, entry: Option<&Entry>) -> Resul
 }
 
 fn token_fault(hub: &Hub, entry: &Entry) -> Result<Option<String>> {
-    let Some(id) = entry.token_id() else { return Ok(None) };
+    let Some(id) = token_id_of(entry) else { return Ok(None) };
     let (state, now) = (hub.current_blocking()?.state.clone(), functray_base::unix_now());
     let Ok(token) = state.token(id) else {
         return Ok(Some(format!("The token {id} was revoked. Connect again with another.")));
