@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::Args;
-use functray_agent_config::{Agent, Machine, Transport};
+use functray_agent_config::{Agent, Machine, Scope, Transport};
 use functray_base::{Home, text::count};
 use functray_server::{
     Hub,
@@ -86,7 +86,7 @@ pub async fn connect(args: ConnectArgs, home: Home) -> Result<ExitCode> {
 
 pub fn disconnect(Place { agent, project }: Place, home: Home) -> Result<()> {
     // Taking an entry out needs no saved state, so it works with the keychain locked.
-    let files = connect::disconnect(&home, &Machine::current()?, agent, project.as_deref())?;
+    let files = Scope::new(&Machine::current()?, agent, project.as_deref())?.remove(&home)?;
     if files.is_empty() {
         return say(format!("{} was not connected.", agent.title()));
     }

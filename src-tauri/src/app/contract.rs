@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use functray_agent_config::{Agent, Machine};
+use functray_agent_config::{Agent, Machine, Scope};
 use functray_base::{Error, Problem, Result};
 use functray_catalog::{
     Source,
@@ -179,9 +179,9 @@ actions! {
         copy_snippet(request: ConnectRequest) -> () =
             (app.desktop.copy)(connect::snippet(&hub, &Machine::current()?, &request)?)?;
         undo(agent: Agent, project: Option<PathBuf>) -> () =
-            connect::undo(&hub, &Machine::current()?, agent, project.as_deref())?;
+            Scope::new(&Machine::current()?, agent, project.as_deref())?.undo(hub.home())?;
         disconnect(agent: Agent, project: Option<PathBuf>) -> () =
-            connect::disconnect(hub.home(), &Machine::current()?, agent, project.as_deref()).map(drop)?;
+            Scope::new(&Machine::current()?, agent, project.as_deref())?.remove(hub.home()).map(drop)?;
 
         history(filter: CallFilter) -> Vec<CallRecord> = Activity::open(hub.home())?.calls(&filter)?;
         clear_history() -> () = Activity::open(hub.home())?.clear()?;

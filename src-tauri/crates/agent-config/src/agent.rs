@@ -1,11 +1,11 @@
-use std::{fmt, str::FromStr};
-
-use functray_base::Error;
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// As text it is the name on the command line, which also names the agent's own token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Agent {
     ClaudeCode,
     Codex,
@@ -28,45 +28,12 @@ impl Agent {
     }
 }
 
-/// The name on the command line, which also names the agent's own token.
-impl fmt::Display for Agent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::Opencode => "opencode",
-            Self::Generic => "generic",
-        })
-    }
-}
-
-impl FromStr for Agent {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let mut all = Self::KNOWN.into_iter().chain([Self::Generic]);
-        all.find(|agent| agent.to_string().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            Error::invalid(format!(
-                "`{name}` is not an agent. Use claude-code, codex, opencode or generic."
-            ))
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Transport {
     #[default]
     Stdio,
     Http,
-}
-
-impl fmt::Display for Transport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Stdio => "stdio",
-            Self::Http => "http",
-        })
-    }
 }

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use functray_base::{
-    Error, ErrorCode, Home, Result,
+    Error, Home, Result,
     files::{self, Readers},
 };
 use serde::{Deserialize, Serialize};
@@ -50,8 +50,8 @@ impl<'a> Change<'a> {
 
     /// Says whether the file changed.
     pub fn put(self, entry: &Value) -> Result<bool> {
-        if self.current.entry() != Some(entry) {
-            return self.commit(&self.current.with_entry(Some(entry))?).map(|()| true);
+        if self.current.keys() != Some(entry) {
+            return self.commit(&self.current.with_keys(Some(entry))?).map(|()| true);
         }
         if entry::holds_secret(entry) && others_can_read(self.current.layer) {
             self.write(&self.current)?;
@@ -60,13 +60,13 @@ impl<'a> Change<'a> {
     }
 
     pub fn remove(self) -> Result<()> {
-        let Some(entry) = self.current.entry() else { return Ok(()) };
-        let without = self.current.with_entry(None)?;
+        let Some(entry) = self.current.keys() else { return Ok(()) };
+        let without = self.current.with_keys(None)?;
         // The text alone cannot tell whether the file, or the table of servers, was made for the
         // entry. If nothing else has changed since, the original can.
         let original = self.backups.record()?.knows_original.then(|| self.backup(ORIGINAL));
         let original = original.and_then(Result::ok).filter(|original| {
-            let again = original.with_entry(Some(entry)).and_then(|file| file.with_entry(None));
+            let again = original.with_keys(Some(entry)).and_then(|file| file.with_keys(None));
             again.is_ok_and(|again| again.text() == without.text())
         });
         self.commit(&original.unwrap_or(without))
@@ -78,13 +78,13 @@ impl<'a> Change<'a> {
         let left =
             record.left.take().ok_or_else(|| Error::not_found("There is nothing to undo."))?;
         if left.entry != self.current.entry_fingerprint() {
-            return Err(changed_since("Functray wrote it", &self.current));
+            return Err(self.current.changed_since("Functray wrote it"));
         }
         let previous = self.backup(PREVIOUS)?;
         if left.file == self.current.fingerprint() {
             self.write(&previous)?;
         } else {
-            self.write(&self.current.with_entry(previous.entry())?)?;
+            self.write(&self.current.with_keys(previous.keys())?)?;
         }
         self.backups.save_record(&record)
     }
@@ -94,7 +94,7 @@ impl<'a> Change<'a> {
         // Should the write fail, the last change must not be undone to this one's backup.
         self.backups.save_record(&record)?;
         self.backups.save(PREVIOUS, &self.current)?;
-        if self.current.entry().is_none() {
+        if self.current.keys().is_none() {
             self.backups.save(ORIGINAL, &self.current)?;
             record.knows_original = true;
         }
@@ -106,7 +106,7 @@ impl<'a> Change<'a> {
 
     fn write(&self, new: &Contents) -> Result<()> {
         // Claude Code makes its own file private too, since it keeps its login there.
-        let is_private = new.entry().is_some_and(entry::holds_secret)
+        let is_private = new.keys().is_some_and(entry::holds_secret)
             || new.layer.has_lock && !self.current.exists;
         let readers = if is_private { Readers::OwnerOnly } else { Readers::Unchanged };
         new.layer.write(new.text().as_deref(), readers)
@@ -120,24 +120,6 @@ impl<'a> Change<'a> {
 pub fn can_undo(home: &Home, current: &Contents) -> bool {
     let left = Backups::of(home, current.layer).record().ok().and_then(|record| record.left);
     left.is_some_and(|left| left.entry == current.entry_fingerprint())
-}
-
-/// Only the entry counts: a write leaves the rest as it finds it, and Claude Code keeps changing that.
-pub fn require_unchanged(current: &Contents, seen: Option<&str>) -> Result<()> {
-    match seen {
-        Some(seen) if seen != current.entry_fingerprint() => {
-            Err(changed_since("the preview", current))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn changed_since(moment: &str, current: &Contents) -> Error {
-    let file = current.layer.file.display();
-    let message = format!(
-        "The entry in {file} has changed since {moment}, so it was left alone. Look again."
-    );
-    Error::new(ErrorCode::Conflict, message)
 }
 
 #[cfg(unix)]

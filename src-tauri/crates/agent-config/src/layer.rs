@@ -52,14 +52,14 @@ impl Layer {
         Ok(Contents {
             layer: self,
             exists: text.is_some(),
-            document: document.map_err(self.left_alone())?.into(),
+            document: document.map_err(self.refusal())?.into(),
         })
     }
 
     /// With no text, removes the file. A link to it stays.
-    pub fn write(&self, text: Option<&str>, readers: Readers) -> Result<()> {
+    pub(crate) fn write(&self, text: Option<&str>, readers: Readers) -> Result<()> {
         if fs::metadata(&self.file).is_ok_and(|file| file.permissions().readonly()) {
-            return Err(self.left_alone()("it is read-only".into()));
+            return Err(self.refusal()("it is read-only".into()));
         }
         let outcome = match text {
             Some(text) => fs::create_dir_all(files::folder_of(&self.file))
@@ -69,27 +69,28 @@ impl Layer {
         outcome.map_err(Error::io("write", &self.file))
     }
 
-    pub fn lock(&self) -> Result<Option<Lock>> {
+    pub(crate) fn lock(&self) -> Result<Option<Lock>> {
         self.has_lock.then(|| Lock::take(&self.file)).transpose()
     }
 
-    fn keys(&self) -> Vec<&str> {
+    fn key_path(&self) -> Vec<&str> {
         self.path.iter().map(String::as_str).collect()
     }
 
-    fn left_alone(&self) -> impl FnOnce(Cause) -> Error {
+    fn refusal(&self) -> impl FnOnce(Cause) -> Error {
         let file = self.file.display();
         move |cause| Error::invalid(format!("{file} was left alone: {cause}. Fix that first."))
     }
 }
 
 impl Contents<'_> {
-    pub fn entry(&self) -> Option<&Value> {
-        self.document.get(&self.layer.keys())
+    /// The entry as the agent spells it, with the user's own keys.
+    pub fn keys(&self) -> Option<&Value> {
+        self.document.get(&self.layer.key_path())
     }
 
-    pub fn understood(&self) -> Option<Entry> {
-        Entry::read(self.entry()?)
+    pub fn entry(&self) -> Option<Entry> {
+        Entry::read(self.keys()?)
     }
 
     /// Claude Code and Codex both list the folders that they have run in under `projects`.
@@ -99,13 +100,13 @@ impl Contents<'_> {
     }
 
     /// The same file with this entry, or with none.
-    pub fn with_entry(&self, entry: Option<&Value>) -> Result<Self> {
+    pub fn with_keys(&self, keys: Option<&Value>) -> Result<Self> {
         let mut document = Document::clone(&self.document);
-        match entry {
-            Some(entry) => document.put(&self.layer.keys(), entry),
-            None => document.remove(&self.layer.keys()),
+        match keys {
+            Some(keys) => document.put(&self.layer.key_path(), keys),
+            None => document.remove(&self.layer.key_path()),
         }
-        .map_err(self.layer.left_alone())?;
+        .map_err(self.layer.refusal())?;
         Ok(Self { layer: self.layer, exists: true, document: document.into() })
     }
 
@@ -114,10 +115,27 @@ impl Contents<'_> {
     }
 
     pub fn entry_fingerprint(&self) -> String {
-        let mut entry = self.entry().cloned().unwrap_or_default();
+        let mut entry = self.keys().cloned().unwrap_or_default();
         // Claude Code may reorder the keys.
         entry.sort_all_objects();
         fingerprint(&entry.to_string())
+    }
+
+    /// Only the entry counts: a write leaves the rest as it finds it, and Claude Code keeps
+    /// changing that. `seen` is the entry's fingerprint at the time of the preview.
+    pub fn require_unchanged(&self, seen: Option<&str>) -> Result<()> {
+        if seen.is_some_and(|seen| seen != self.entry_fingerprint()) {
+            return Err(self.changed_since("the preview"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn changed_since(&self, moment: &str) -> Error {
+        let file = self.layer.file.display();
+        let message = format!(
+            "The entry in {file} has changed since {moment}, so it was left alone. Look again."
+        );
+        Error::new(ErrorCode::Conflict, message)
     }
 
     /// None for a missing file.
@@ -126,7 +144,7 @@ impl Contents<'_> {
     }
 
     /// Another layer of the same file.
-    pub fn seen_from<'b>(&self, layer: &'b Layer) -> Contents<'b> {
+    pub fn with_layer<'b>(&self, layer: &'b Layer) -> Contents<'b> {
         Contents { layer, exists: self.exists, document: self.document.clone() }
     }
 }

@@ -1,16 +1,20 @@
 //! Functray's entry in coding agents' config files.
+//!
+//! Make a [`Scope`] from a [`Machine`], an [`Agent`] and perhaps a project. It reads the agent's
+//! [`Entry`], and previews, writes, removes or undoes one. Only that entry ever changes, and a file
+//! that cannot be parsed is never written. Everything here blocks.
 
 mod agent;
-pub mod change;
+mod change;
 mod claude_code;
 mod codex;
-pub mod dialect;
+mod dialect;
 mod document;
 mod entry;
-pub mod layer;
+mod layer;
 mod machine;
 mod opencode;
-pub mod render;
+mod render;
 mod scope;
 #[cfg(test)]
 mod tests;
@@ -18,4 +22,5 @@ mod tests;
 pub use agent::{Agent, Transport};
 pub use entry::{Entry, TOKEN_HEADER, TOKEN_VARIABLE};
 pub use machine::Machine;
+pub use render::generic_snippet;
 pub use scope::{LayerConflict, Scope};

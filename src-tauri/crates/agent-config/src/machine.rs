@@ -55,9 +55,9 @@ impl Machine {
     }
 
     /// The program's path, if it will still be there when the agent next starts.
-    pub fn lasting_program(&self) -> Result<&Path> {
+    pub fn permanent_program(&self) -> Result<&Path> {
         let shown = self.program.display();
-        if let Some(place) = passing_place(&self.program) {
+        if let Some(place) = temporary_location(&self.program) {
             return Err(Error::invalid(format!(
                 "{shown} is inside {place}, so that path will vanish. Install Functray first \
                  (on macOS, move it to Applications), or connect over HTTP."
@@ -72,7 +72,7 @@ impl Machine {
     }
 }
 
-fn passing_place(program: &Path) -> Option<&'static str> {
+fn temporary_location(program: &Path) -> Option<&'static str> {
     let path = program.to_string_lossy().to_lowercase().replace('\\', "/");
     if path.contains("/apptranslocation/") {
         Some("the temporary copy that macOS makes of a downloaded app")
@@ -106,7 +106,7 @@ mod tests {
     #[test]
     fn knows_the_paths_that_vanish() {
         let check = |path, vanishes| {
-            assert_eq!(passing_place(Path::new(path)).is_some(), vanishes, "{path}");
+            assert_eq!(temporary_location(Path::new(path)).is_some(), vanishes, "{path}");
         };
         check("/Volumes/Functray/Functray.app/Contents/MacOS/functray", cfg!(unix));
         check("/private/var/folders/x/T/AppTranslocation/1/d/Functray.app/functray", true);

@@ -12,15 +12,15 @@ use super::{
 const MASK: &str = "********";
 
 /// A file of the layer's kind with nothing but this entry.
-pub fn alone(layer: &Layer, keys: Option<&Value>) -> Result<String> {
-    Ok(layer.parse(None)?.with_entry(keys)?.text().unwrap_or_default())
+pub fn entry_only(layer: &Layer, keys: Option<&Value>) -> Result<String> {
+    Ok(layer.parse(None)?.with_keys(keys)?.text().unwrap_or_default())
 }
 
 /// Every line of the two entries, after `-`, `+` or a space.
 pub fn diff(current: &Contents, new: &Value) -> Result<String> {
-    let old = current.entry().map(|old| masked(old, new));
-    let old = alone(current.layer, old.as_ref())?;
-    let new = alone(current.layer, Some(&masked(new, new)))?;
+    let old = current.keys().map(|old| masked(old, new));
+    let old = entry_only(current.layer, old.as_ref())?;
+    let new = entry_only(current.layer, Some(&masked(new, new)))?;
     if old == new {
         return Ok(String::new());
     }
@@ -32,7 +32,7 @@ pub fn diff(current: &Contents, new: &Value) -> Result<String> {
     Ok(changes.map(|change| format!("{}{}\n", change.tag(), change.value())).collect())
 }
 
-/// Hides every header and variable, the user's own too, and tells an outgoing one from its heir.
+/// Hides every header and variable, the user's own too, and tells an outgoing one from its replacement.
 fn masked(keys: &Value, new: &Value) -> Value {
     let mut keys = keys.clone();
     for (table, values) in keys.as_object_mut().into_iter().flatten() {

@@ -7,10 +7,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    Agent, Machine, change,
+    Agent, Machine,
+    change::{self, Change},
     dialect::{self, Dialect},
     entry::{Entry, NAME},
     layer::{Contents, Layer},
+    render,
 };
 
 /// An entry of the same name in another of the agent's files.
@@ -31,7 +33,7 @@ pub struct Scope<'a> {
     pub machine: &'a Machine,
     pub project: Option<PathBuf>,
     /// The weakest first.
-    pub layers: Vec<Layer>,
+    layers: Vec<Layer>,
 }
 
 impl<'a> Scope<'a> {
@@ -50,7 +52,7 @@ impl<'a> Scope<'a> {
 
     /// Where the entry is. Else where it goes: the usual place in the strongest file that exists.
     pub fn target(&self) -> &Layer {
-        let has_entry = |layer: &&Layer| layer.read().is_ok_and(|file| file.entry().is_some());
+        let has_entry = |layer: &&Layer| layer.read().is_ok_and(|file| file.keys().is_some());
         let usual = &self.layers[0];
         let is_ready = |layer: &&Layer| layer.path == usual.path && layer.file.exists();
         let strongest = || self.layers.iter().rev();
@@ -59,7 +61,7 @@ impl<'a> Scope<'a> {
 
     /// The entry that the agent has now.
     pub fn entry(&self) -> Result<Entry> {
-        let entry = self.target().read()?.understood();
+        let entry = self.target().read()?.entry();
         entry.ok_or_else(|| Error::not_found(format!("{} is not connected.", self.agent.title())))
     }
 
@@ -69,8 +71,46 @@ impl<'a> Scope<'a> {
         self.layers.iter().rev().find(can_undo)
     }
 
+    /// What writing `entry` would change, with secrets masked. Fails if it could not be written.
+    pub fn diff(&self, current: &Contents, entry: &Entry) -> Result<String> {
+        let keys = self.keys_for(entry, current)?;
+        current.with_keys(Some(&keys))?;
+        render::diff(current, &keys)
+    }
+
+    /// A config file with nothing but `entry`.
+    pub fn snippet(&self, entry: &Entry) -> Result<String> {
+        let empty = self.target().parse(None)?;
+        render::entry_only(empty.layer, Some(&self.keys_for(entry, &empty)?))
+    }
+
+    /// Says whether the file changed. With `seen`, refuses an entry of another fingerprint.
+    pub fn write(&self, home: &Home, entry: &Entry, seen: Option<&str>) -> Result<bool> {
+        let change = Change::begin(home, self.target())?;
+        change.current.require_unchanged(seen)?;
+        let keys = self.keys_for(entry, &change.current)?;
+        change.put(&keys)
+    }
+
+    /// Removes the entry, and returns the files that had one.
+    pub fn remove(&self, home: &Home) -> Result<Vec<PathBuf>> {
+        let found: Vec<_> = self.layers.iter().map(Layer::read).collect::<Result<_>>()?;
+        let mut changed = Vec::new();
+        for file in found.iter().filter(|file| file.keys().is_some()) {
+            Change::begin(home, file.layer)?.remove()?;
+            changed.push(file.layer.file.clone());
+        }
+        changed.dedup();
+        Ok(changed)
+    }
+
+    /// Takes back the last write or removal.
+    pub fn undo(&self, home: &Home) -> Result<()> {
+        Change::begin(home, self.undoable(home).unwrap_or(self.target()))?.undo()
+    }
+
     /// The keys that the file's entry has, with `entry` written over them.
-    pub fn keys_for(&self, entry: &Entry, current: &Contents) -> Result<Value> {
+    fn keys_for(&self, entry: &Entry, current: &Contents) -> Result<Value> {
         if let Entry::Stdio { command, args } = entry {
             let added = entry.added_args();
             for word in args.iter().chain([command]).filter(|word| !added.contains(word)) {
@@ -84,7 +124,7 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-        let mut keys = current.entry().and_then(Value::as_object).cloned().unwrap_or_default();
+        let mut keys = current.keys().and_then(Value::as_object).cloned().unwrap_or_default();
         self.dialect.write(entry, current.layer, &mut keys);
         Ok(keys.into())
     }
@@ -121,14 +161,14 @@ impl<'a> Scope<'a> {
                 (self.dialect.layer_above_project(self.machine, project), &user_file)
             {
                 // The same file, which lists hundreds of projects: it is not parsed again.
-                consider(&file.seen_from(&layer), true);
+                consider(&file.with_layer(&layer), true);
             }
         }
         conflicts
     }
 
     fn conflict(&self, ours: &Entry, other: &Contents, overrides: bool) -> Option<LayerConflict> {
-        let breaks_agent = self.dialect.breaks_beside(ours, other.entry()?);
+        let breaks_agent = self.dialect.breaks_beside(ours, other.keys()?);
         let (file, title) = (other.layer.file.clone(), self.agent.title());
         let place = match &other.layer.path[..] {
             [projects, folder, ..] if projects == "projects" => {

@@ -8,13 +8,13 @@ use std::{
 };
 
 use Health::{Fault, Good, Note};
-use functray_agent_config::Machine;
+use functray_agent_config::{Machine, Scope};
 use functray_base::{Home, Result, VERSION, text::count};
 use functray_catalog::Catalog;
 
 use crate::{
     Hub,
-    connect::{self, Card, CardStatus, Trial},
+    connect::{self, Card, CardStatus, Trial, trial},
     engine::{EngineId, interpreters},
     hub::{Options, Snapshot},
     ipc::{OwnerCard, Remote},
@@ -162,6 +162,7 @@ async fn entries(
     }
     for card in connect::cards(hub, machine, project)? {
         let (file, command) = (card.file.display(), mending_command(&card, &hub.snapshot().state));
+        let scope = Scope::new(machine, card.agent, project)?;
         let (health, message) = match &card.status {
             CardStatus::NotConnected if project.is_some() => continue,
             CardStatus::NotConnected if !card.found => (Note, "Not found.".into()),
@@ -170,8 +171,9 @@ async fn entries(
             CardStatus::OutOfDate { reason } => {
                 (Fault, format!("{file}: {reason} Run `{command}`."))
             }
+            // A project's entry is never started: anyone may have written it.
             CardStatus::Connected if project.is_some() => (Good, format!("{file} is up to date.")),
-            CardStatus::Connected => match connect::try_entry(hub, machine, card.agent).await? {
+            CardStatus::Connected => match trial::run(hub, &scope, &scope.entry()?, None).await {
                 Trial::Listed { tools } => {
                     (Good, format!("{file} lists {}.", count(tools, "tool")))
                 }
@@ -180,7 +182,7 @@ async fn entries(
         };
         findings.push(health.of(&card.title, message));
         if card.transport.is_some() {
-            findings.extend(connect::conflicts(machine, &card)?.into_iter().map(|conflict| {
+            findings.extend(scope.conflicts(&scope.entry()?).into_iter().map(|conflict| {
                 if conflict.breaks_agent { Fault } else { Note }.of(&card.title, conflict.message)
             }));
         }

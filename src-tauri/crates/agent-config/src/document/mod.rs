@@ -1,7 +1,8 @@
 //! A config file's text, changed one key at a time so that every other byte stays.
 //!
-//! The parsers only say where things are. Their own editors would print the whole file again,
-//! which changes line ends, the order of dotted keys and the layout of one-line objects.
+//! The parsers only say where things are, because their own editors change more than is asked.
+//! `toml_edit` changes line ends and the order of dotted keys. The CST of `jsonc-parser` deletes
+//! the comments beside a key that it removes, drops blank lines, and breaks up one-line objects.
 
 mod braces;
 mod json;

@@ -40,6 +40,10 @@ fn json_loses_every_copy_of_a_repeated_key_and_no_comment() {
         r#"{"mcp_servers": {"functray": 1, "b": 2, "functray": 3}}"#,
         r#"{"mcp_servers": { "b": 2}}"#,
     );
+    check(
+        r#"{"mcp_servers": {"b": 2, /* of b */ "functray": 1}}"#,
+        r#"{"mcp_servers": {"b": 2 /* of b */}}"#,
+    );
     check("{\"mcp_servers\": { // a\n\"functray\": 1}}", "{\"mcp_servers\": { // a\n}}");
 }
 

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use serde_json::Value;
-use toml_edit::{Item, Key, Table, TableLike};
+use toml_edit::{Document, Item, Key, Table, TableLike};
 
 use super::{
     Cause, braces::Braces, indent_at, line_end, line_start, nest, newline_of, splice,
@@ -9,11 +9,11 @@ use super::{
 };
 
 pub fn parse(text: &str) -> Result<Value, Cause> {
-    Ok(to_json(&root(text)?))
+    toml_edit::de::from_document(document(text)?).map_err(|error| error.message().into())
 }
 
 pub fn set(text: &str, path: &[&str], value: &Value) -> Result<String, Cause> {
-    let root = root(text)?;
+    let root = document(text)?.into_item();
     let chain = chain(&root, path);
     if let Some(&old) = chain.get(path.len()) {
         return match remove_one(text, path)? {
@@ -47,7 +47,7 @@ pub fn set(text: &str, path: &[&str], value: &Value) -> Result<String, Cause> {
 
 /// Removes one of the places that define `path`.
 pub fn remove_one(text: &str, path: &[&str]) -> Result<Option<String>, Cause> {
-    let root = root(text)?;
+    let root = document(text)?.into_item();
     let chain = chain(&root, path);
     Ok(chain.get(path.len()).map(|item| remove_part(text, holder(&chain[..path.len()]).1, item)))
 }
@@ -71,12 +71,11 @@ fn remove_part(text: &str, holder: &Item, item: &Item) -> String {
     }
 }
 
-fn root(text: &str) -> Result<Item, Cause> {
-    let parsed = toml_edit::Document::parse(text).map_err(|error| {
+fn document(text: &str) -> Result<Document<String>, Cause> {
+    Document::parse(text.to_owned()).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         format!("line {}: {}", before.filter(|&byte| byte == b'\n').count() + 1, error.message())
-    })?;
-    Ok(parsed.into_item())
+    })
 }
 
 /// The root, then the item at each key of `path` for as far as they exist.
@@ -157,22 +156,5 @@ fn inline(value: &Value) -> String {
         }
         Value::String(text) => toml_edit::Value::from(text).to_string(),
         _ => value.to_string(),
-    }
-}
-
-fn to_json(item: &Item) -> Value {
-    let array = |items: &mut dyn Iterator<Item = Item>| items.map(|item| to_json(&item)).collect();
-    if let Some(table) = item.as_table_like() {
-        return table.iter().map(|(key, item)| (key, to_json(item))).collect();
-    }
-    match item {
-        Item::Value(toml_edit::Value::String(text)) => text.value().as_str().into(),
-        Item::Value(toml_edit::Value::Integer(number)) => (*number.value()).into(),
-        Item::Value(toml_edit::Value::Float(number)) => (*number.value()).into(),
-        Item::Value(toml_edit::Value::Boolean(flag)) => (*flag.value()).into(),
-        Item::Value(toml_edit::Value::Datetime(time)) => time.value().to_string().into(),
-        Item::Value(toml_edit::Value::Array(items)) => array(&mut items.iter().map(Item::from)),
-        Item::ArrayOfTables(tables) => array(&mut tables.iter().cloned().map(Item::Table)),
-        _ => Value::Null,
     }
 }

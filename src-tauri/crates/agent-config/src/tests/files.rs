@@ -177,7 +177,7 @@ fn switching_transport_leaves_nothing_of_the_other() {
             let keys_after = |entries: &[&Entry]| {
                 let scratch = Scratch::new();
                 entries.iter().for_each(|entry| assert!(scratch.put(agent, entry).unwrap()));
-                scratch.scope(agent).target().read().unwrap().entry().cloned()
+                scratch.scope(agent).target().read().unwrap().keys().cloned()
             };
             assert_eq!(keys_after(&[&first, &second]), keys_after(&[&second]));
         }

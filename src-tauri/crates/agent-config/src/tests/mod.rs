@@ -11,7 +11,6 @@ use functray_base::{Home, Result};
 use tempfile::TempDir;
 
 use super::*;
-use crate::change::Change;
 
 struct Scratch {
     machine: Machine,
@@ -58,16 +57,12 @@ impl Scratch {
         Scope::new(&self.machine, agent, None).unwrap()
     }
 
-    /// Writes an entry with no hub or token behind it.
     fn put(&self, agent: Agent, entry: &Entry) -> Result<bool> {
-        let scope = self.scope(agent);
-        let change = Change::begin(&self.home, scope.target())?;
-        let keys = scope.keys_for(entry, &change.current)?;
-        change.put(&keys)
+        self.scope(agent).write(&self.home, entry, None)
     }
 
     fn remove(&self, agent: Agent) {
-        Change::begin(&self.home, self.scope(agent).target()).unwrap().remove().unwrap();
+        self.scope(agent).remove(&self.home).unwrap();
     }
 }
 

@@ -1,26 +1,18 @@
-//! Connecting coding agents: Functray's entry in their config files.
+//! Connecting coding agents: which token, mode and address an entry gets, and whether it works.
 //!
-//! Only that entry ever changes, and a file that cannot be parsed is never written. These
-//! functions read files and may open the keychain, so the ones that are not async block.
+//! These functions read files and may open the keychain, so the ones that are not async block.
 
 mod plan;
 mod status;
 #[cfg(test)]
 mod tests;
-mod trial;
+pub(crate) mod trial;
 mod types;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::Path, sync::Arc};
 
-use functray_agent_config::{
-    Agent, Entry, LayerConflict, Machine, Scope, Transport,
-    change::{self, Change},
-    layer, render,
-};
-use functray_base::{Error, Home, Result};
+use functray_agent_config::{Agent, Entry, Machine, Scope, Transport, generic_snippet};
+use functray_base::{Error, Result};
 pub use plan::NEW_TOKEN;
 use plan::{Plan, mode_of, token_id_of};
 pub use types::{Card, CardStatus, Choices, ConnectRequest, Preview, Report, Trial};
@@ -28,20 +20,18 @@ pub use types::{Card, CardStatus, Choices, ConnectRequest, Preview, Report, Tria
 use crate::{Hub, unblock};
 
 /// One card for each known agent, for the user's own files or for a project's.
-pub fn cards(hub: &Arc<Hub>, machine: &Machine, project: Option<&Path>) -> Result<Vec<Card>> {
+pub fn cards(hub: &Hub, machine: &Machine, project: Option<&Path>) -> Result<Vec<Card>> {
     let card = |agent| status::card(hub, &Scope::new(machine, agent, project)?);
     Agent::KNOWN.into_iter().map(card).collect()
 }
 
-pub fn preview(hub: &Arc<Hub>, machine: &Machine, request: &ConnectRequest) -> Result<Preview> {
+pub fn preview(hub: &Hub, machine: &Machine, request: &ConnectRequest) -> Result<Preview> {
     let scope = Scope::new(machine, request.agent, request.project.as_deref())?;
     let current = scope.target().read()?;
-    let plan = Plan::draft(hub, machine, request, current.understood())?;
-    let keys = scope.keys_for(&plan.entry, &current)?;
-    current.with_entry(Some(&keys))?;
+    let plan = Plan::draft(hub, machine, request, current.entry())?;
     Ok(Preview {
         file: current.layer.file.clone(),
-        diff: render::diff(&current, &keys)?,
+        diff: scope.diff(&current, &plan.entry)?,
         conflicts: scope.conflicts(&plan.entry),
         notes: plan.notes(&scope),
         mode: plan.mode,
@@ -62,12 +52,13 @@ pub async fn connect(
     let (own_request, seen) = (request.clone(), seen.map(String::from));
     let (plan, mut report) =
         unblock(move || write(&own_hub, &own_machine, &own_request, seen.as_deref())).await?;
-    report.trial = trial::run(hub, machine, request.agent, &plan.entry, plan.secret.as_ref()).await;
+    let scope = Scope::new(machine, request.agent, None)?;
+    report.trial = trial::run(hub, &scope, &plan.entry, plan.secret.as_ref()).await;
     Ok(report)
 }
 
 fn write(
-    hub: &Arc<Hub>,
+    hub: &Hub,
     machine: &Machine,
     request: &ConnectRequest,
     seen: Option<&str>,
@@ -79,17 +70,12 @@ fn write(
         return Err(Error::invalid(format!("Nothing was written. {}", conflict.message)));
     }
     let scope = Scope::new(machine, request.agent, request.project.as_deref())?;
-    let layer = scope.target();
-    let current = layer.read()?;
-    change::require_unchanged(&current, seen)?;
-    let plan = Plan::settle(hub, machine, request, current.understood())?;
-
-    let change = Change::begin(hub.home(), layer)?;
-    change::require_unchanged(&change.current, seen)?;
-    let keys = scope.keys_for(&plan.entry, &change.current)?;
+    let current = scope.target().read()?;
+    current.require_unchanged(seen)?;
+    let plan = Plan::finalize(hub, machine, request, current.entry())?;
     let report = Report {
-        file: layer.file.clone(),
-        changed: change.put(&keys)?,
+        file: current.layer.file.clone(),
+        changed: scope.write(hub.home(), &plan.entry, seen)?,
         mode: plan.mode,
         token: plan.token.clone().unwrap_or_default(),
         functions: plan.functions,
@@ -101,15 +87,13 @@ fn write(
 
 /// Text to paste into the agent's config. It works as it is, so it makes the agent's own token
 /// on first use, and over HTTP it holds the secret unless it is for a project.
-pub fn snippet(hub: &Arc<Hub>, machine: &Machine, request: &ConnectRequest) -> Result<String> {
+pub fn snippet(hub: &Hub, machine: &Machine, request: &ConnectRequest) -> Result<String> {
     if request.agent == Agent::Generic {
-        return Ok(render::generic_snippet(&Plan::settle(hub, machine, request, None)?.entry));
+        return Ok(generic_snippet(&Plan::finalize(hub, machine, request, None)?.entry));
     }
     let scope = Scope::new(machine, request.agent, request.project.as_deref())?;
-    let written = scope.target().read().ok().and_then(|current| current.understood());
-    let entry = Plan::settle(hub, machine, request, written)?.entry;
-    let empty = scope.target().parse(None)?;
-    render::alone(empty.layer, Some(&scope.keys_for(&entry, &empty)?))
+    let written = scope.target().read().ok().and_then(|current| current.entry());
+    scope.snippet(&Plan::finalize(hub, machine, request, written)?.entry)
 }
 
 /// The request that changes only what was `chosen`, and keeps the entry's other choices. A token
@@ -161,41 +145,4 @@ pub async fn mend(
     let kept =
         move || request(&own_hub, &own_machine, agent, project.as_deref(), Choices::default());
     connect(hub, machine, &unblock(kept).await?, None).await
-}
-
-/// Takes back the last connect, mend or disconnect.
-pub fn undo(hub: &Arc<Hub>, machine: &Machine, agent: Agent, project: Option<&Path>) -> Result<()> {
-    let scope = Scope::new(machine, agent, project)?;
-    Change::begin(hub.home(), scope.undoable(hub.home()).unwrap_or(scope.target()))?.undo()
-}
-
-/// Removes the entry, and returns the files that had one. The token stays for the next time.
-/// It needs no hub, so it works while the keychain is locked.
-pub fn disconnect(
-    home: &Home,
-    machine: &Machine,
-    agent: Agent,
-    project: Option<&Path>,
-) -> Result<Vec<PathBuf>> {
-    let scope = Scope::new(machine, agent, project)?;
-    let found: Vec<_> = scope.layers.iter().map(layer::Layer::read).collect::<Result<_>>()?;
-    let mut changed = Vec::new();
-    for layer in found.iter().filter(|file| file.entry().is_some()).map(|file| file.layer) {
-        Change::begin(home, layer)?.remove()?;
-        changed.push(layer.file.clone());
-    }
-    changed.dedup();
-    Ok(changed)
-}
-
-/// Tries the entry in the user's own file. A project's is never started: anyone may have written it.
-pub(crate) async fn try_entry(hub: &Arc<Hub>, machine: &Machine, agent: Agent) -> Result<Trial> {
-    let entry = Scope::new(machine, agent, None)?.entry()?;
-    Ok(trial::run(hub, machine, agent, &entry, None).await)
-}
-
-/// The other layers' entries that override the one in this scope, or stop the agent.
-pub(crate) fn conflicts(machine: &Machine, card: &Card) -> Result<Vec<LayerConflict>> {
-    let scope = Scope::new(machine, card.agent, card.project.as_deref())?;
-    Ok(scope.conflicts(&scope.entry()?))
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Above this, a tool for each function crowds the model's context.
-const MOST_FUNCTIONS_IN_BASIC_MODE: usize = 40;
+const MAX_FUNCTIONS_IN_BASIC_MODE: usize = 40;
 /// Stands in a draft for the ID of a token that is yet to be made.
 pub const NEW_TOKEN: &str = "atk-NEW";
 
@@ -58,12 +58,12 @@ impl Plan {
         let functions =
             hub.current_blocking()?.view(&Caller::from_token(token.clone()))?.tools.len();
         let fitting =
-            if functions <= MOST_FUNCTIONS_IN_BASIC_MODE { Mode::Basic } else { Mode::Search };
+            if functions <= MAX_FUNCTIONS_IN_BASIC_MODE { Mode::Basic } else { Mode::Search };
         let mode = request.mode.unwrap_or(fitting);
         let id = token.as_deref().unwrap_or(NEW_TOKEN);
         let mut entry = match request.transport {
             Transport::Stdio => {
-                let program = text(machine.lasting_program()?)?;
+                let program = text(machine.permanent_program()?)?;
                 Entry::stdio(program, text(hub.home().path())?, id, &mode.to_string())
             }
             Transport::Http => {
@@ -79,7 +79,7 @@ impl Plan {
     }
 
     /// Like a draft, with the token made and its secret known.
-    pub fn settle(
+    pub fn finalize(
         hub: &Hub,
         machine: &Machine,
         request: &ConnectRequest,
@@ -108,7 +108,7 @@ impl Plan {
         if self.functions == 0 {
             notes.push("The token reaches no function yet. Add a source, or a rule.".into());
         }
-        if self.mode == Mode::Basic && self.functions > MOST_FUNCTIONS_IN_BASIC_MODE {
+        if self.mode == Mode::Basic && self.functions > MAX_FUNCTIONS_IN_BASIC_MODE {
             notes.push("So many tools crowd the model's context. Search mode does not.".into());
         }
         if self.rotates {

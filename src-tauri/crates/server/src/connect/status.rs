@@ -14,11 +14,11 @@ use crate::{Hub, access};
 
 pub fn card(hub: &Hub, scope: &Scope) -> Result<Card> {
     let current = scope.target().read();
-    let entry = current.as_ref().ok().and_then(|current| current.understood());
-    let status = match current.as_ref().map(|current| current.entry()) {
+    let entry = current.as_ref().ok().and_then(|current| current.entry());
+    let status = match current.as_ref().map(|current| current.keys()) {
         Err(cause) => CardStatus::Unreadable { reason: cause.to_string() },
         Ok(None) => CardStatus::NotConnected,
-        Ok(Some(keys)) => match fault(hub, scope, keys, entry.as_ref())? {
+        Ok(Some(keys)) => match stale_reason(hub, scope, keys, entry.as_ref())? {
             Some(reason) => CardStatus::OutOfDate { reason },
             None => CardStatus::Connected,
         },
@@ -37,7 +37,12 @@ pub fn card(hub: &Hub, scope: &Scope) -> Result<Card> {
     })
 }
 
-fn fault(hub: &Hub, scope: &Scope, keys: &Value, entry: Option<&Entry>) -> Result<Option<String>> {
+fn stale_reason(
+    hub: &Hub,
+    scope: &Scope,
+    keys: &Value,
+    entry: Option<&Entry>,
+) -> Result<Option<String>> {
     let title = scope.agent.title();
     let Some((entry, mode)) = entry.and_then(|entry| Some((entry, mode_of(entry)?))) else {
         return Ok(Some("The entry is not one that works with Functray.".into()));
@@ -60,11 +65,11 @@ fn fault(hub: &Hub, scope: &Scope, keys: &Value, entry: Option<&Entry>) -> Resul
         (Entry::Http { secret: Some(_), .. }, _) if scope.project.is_some() => {
             "The entry holds a secret, and project files get committed.".into()
         }
-        _ => return token_fault(hub, entry),
+        _ => return stale_token_reason(hub, entry),
     }))
 }
 
-fn token_fault(hub: &Hub, entry: &Entry) -> Result<Option<String>> {
+fn stale_token_reason(hub: &Hub, entry: &Entry) -> Result<Option<String>> {
     let Some(id) = token_id_of(entry) else { return Ok(None) };
     let (state, now) = (hub.current_blocking()?.state.clone(), functray_base::unix_now());
     let Ok(token) = state.token(id) else {

@@ -1,8 +1,8 @@
 //! What the Connect page does. `tests/blackbox/test_connect.py` covers the command line.
 
-use std::fs;
+use std::{fs, path::PathBuf};
 
-use functray_base::ErrorCode;
+use functray_base::{ErrorCode, Home};
 use tempfile::TempDir;
 
 use super::*;
@@ -160,6 +160,7 @@ async fn mending_never_swaps_a_revoked_token_for_a_wider_one() {
 async fn undo_takes_back_one_step_and_only_our_own() {
     let (scratch, hub) = setting();
     let (machine, agent) = (&scratch.machine, Agent::Codex);
+    let scope = Scope::new(machine, agent, None).unwrap();
     let request = request(agent, Transport::Stdio);
     let before = "a = 1\n[mcp_servers.functray]\nurl = 'mine' # why\n";
     scratch.save(CODEX, before);
@@ -167,18 +168,18 @@ async fn undo_takes_back_one_step_and_only_our_own() {
 
     connect(&hub, machine, &request, None).await.unwrap();
     assert!(card(&hub, &scratch, agent).can_undo);
-    undo(&hub, machine, agent, None).unwrap();
+    scope.undo(hub.home()).unwrap();
     assert_eq!(scratch.text(CODEX), before);
-    assert_eq!(undo(&hub, machine, agent, None).unwrap_err().code, ErrorCode::NotFound);
+    assert_eq!(scope.undo(hub.home()).unwrap_err().code, ErrorCode::NotFound);
 
-    disconnect(hub.home(), machine, agent, None).unwrap();
+    scope.remove(hub.home()).unwrap();
     scratch.save(CODEX, "a = 2\n");
-    undo(&hub, machine, agent, None).unwrap();
+    scope.undo(hub.home()).unwrap();
     assert_eq!(scratch.text(CODEX), "a = 2\n\n[mcp_servers.functray]\nurl = \"mine\"\n");
 
     connect(&hub, machine, &request, None).await.unwrap();
     scratch.save(CODEX, &scratch.text(CODEX).replace("86400", "5"));
-    assert_eq!(undo(&hub, machine, agent, None).unwrap_err().code, ErrorCode::Conflict);
+    assert_eq!(scope.undo(hub.home()).unwrap_err().code, ErrorCode::Conflict);
 }
 
 #[tokio::test]

@@ -2,10 +2,7 @@
 
 use std::{error::Error, process::Stdio, time::Duration};
 
-use functray_agent_config::{
-    Agent, Entry, Machine, TOKEN_HEADER, TOKEN_VARIABLE,
-    dialect::{self, Dialect},
-};
+use functray_agent_config::{Entry, Scope, TOKEN_HEADER, TOKEN_VARIABLE};
 use functray_base::Secret;
 use http_body_util::BodyExt;
 use hyper::{Request, Uri};
@@ -23,50 +20,38 @@ use crate::Hub;
 /// This revision needs no handshake, so one request does for both transports.
 const PROTOCOL: &str = "2026-07-28";
 /// Long enough to answer a keychain prompt.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
-type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// `token` stands in for the variable that a project's HTTP entry names.
-pub async fn run(
-    hub: &Hub,
-    machine: &Machine,
-    agent: Agent,
-    entry: &Entry,
-    token: Option<&Secret>,
-) -> Trial {
+pub async fn run(hub: &Hub, scope: &Scope<'_>, entry: &Entry, token: Option<&Secret>) -> Trial {
     let count = async {
         match entry {
-            Entry::Stdio { command, args } => {
-                over_stdio(machine, dialect::of(agent)?, command, args).await
-            }
+            Entry::Stdio { command, args } => over_stdio(scope, command, args).await,
             // Whatever else might hold the port must not be sent the token.
             Entry::Http { .. } if plan::live_port(hub).is_none() => {
                 Err("Functray is not running. Start the app, or `functray serve`.".into())
             }
             Entry::Http { url, secret } => {
                 let token = secret.as_ref().or(token).map(Secret::expose);
-                let token = token.or_else(|| machine.variable(TOKEN_VARIABLE)?.to_str());
+                let token = token.or_else(|| scope.machine.variable(TOKEN_VARIABLE)?.to_str());
                 over_http(url, token.ok_or(format!("{TOKEN_VARIABLE} is not set."))?).await
             }
         }
     };
-    match tokio::time::timeout(PATIENCE, count).await {
+    match tokio::time::timeout(TIMEOUT, count).await {
         Ok(Ok(tools)) => Trial::Listed { tools },
         Ok(Err(cause)) => Trial::Failed { cause: cause.to_string() },
-        Err(_) => Trial::Failed { cause: format!("No answer came in {} s.", PATIENCE.as_secs()) },
+        Err(_) => Trial::Failed { cause: format!("No answer came in {} s.", TIMEOUT.as_secs()) },
     }
 }
 
-async fn over_stdio(
-    machine: &Machine,
-    dialect: &dyn Dialect,
-    program: &str,
-    args: &[String],
-) -> Outcome<usize> {
+async fn over_stdio(scope: &Scope<'_>, program: &str, args: &[String]) -> Result<usize> {
+    let machine = scope.machine;
     let mut command = Command::new(program);
     command.args(args).current_dir(&machine.user_folder).env_clear().kill_on_drop(true);
-    match dialect.server_variables() {
+    match scope.dialect.server_variables() {
         Some(names) => {
             command.envs(names.into_iter().filter_map(|name| Some((name, machine.variable(name)?))))
         }
@@ -94,7 +79,7 @@ async fn over_stdio(
     count_tools(&answer.ok_or_else(|| format!("The server stopped. {}", complaint.trim()))?)
 }
 
-async fn over_http(url: &str, token: &str) -> Outcome<usize> {
+async fn over_http(url: &str, token: &str) -> Result<usize> {
     let url: Uri = url.parse()?;
     let address = url.authority().ok_or("The URL has no host.")?.as_str();
     let stream = TokioIo::new(TcpStream::connect(address).await?);
@@ -126,7 +111,7 @@ fn list_request() -> Value {
 }
 
 /// Functray lists all of its tools in one page.
-fn count_tools(answer: &Value) -> Outcome<usize> {
+fn count_tools(answer: &Value) -> Result<usize> {
     let refusal = answer["error"]["message"].as_str().unwrap_or("The answer lists no tools.");
     Ok(answer["result"]["tools"].as_array().ok_or(refusal)?.len())
 }
