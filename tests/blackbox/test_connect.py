@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import subprocess
 import tomllib
 
@@ -112,6 +113,19 @@ def test_http_keeps_its_secret_private(functray, request, agent, has_keychain):
     again = ["connect", agent, "--transport", "http", "--mode", "list"]
     assert entry_in(functray.run(*again, "--print").stdout, agent) == written
     assert "is up to date" in functray.run(*again).stdout
+
+
+def test_the_trial_goes_through_no_proxy(functray):
+    add_functions(functray)
+    functray.serve()
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY"):
+            functray.env[name] = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        functray.env.update(NO_PROXY="", no_proxy="")
+        assert "lists 2 tools" in functray.run("connect", "codex", "--transport", "http").stdout
+        proxy.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            proxy.accept()
 
 
 def test_http_may_be_written_before_the_server_runs(functray):

@@ -1,28 +1,32 @@
 //! Starting an entry as its agent would, and counting the tools that it lists.
 
-use std::{error::Error, process::Stdio, time::Duration};
+use std::{io, process::Stdio, time::Duration};
 
+use anyhow::{Context, Result, anyhow, bail};
 use functray_agent_config::{Entry, Scope, TOKEN_HEADER, TOKEN_VARIABLE};
-use functray_base::Secret;
+use functray_base::{Secret, VERSION};
+use futures_util::{SinkExt, TryFutureExt, stream};
 use http_body_util::BodyExt;
 use hyper::{Request, Uri};
 use hyper_util::rt::TokioIo;
-use serde_json::{Value, json};
-use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::TcpStream,
-    process::Command,
+use rmcp::{
+    RoleClient, ServiceError,
+    model::{
+        ClientConfig, ClientJsonRpcMessage, Implementation, JsonRpcMessage, ProtocolVersion,
+        ServerJsonRpcMessage, ServerPeerInfo,
+    },
+    transport::IntoTransport,
 };
+use tokio::{net::TcpStream, process::Command, sync::mpsc};
+use tokio_util::sync::PollSender;
 
 use super::{Trial, plan};
 use crate::Hub;
 
-/// This revision needs no handshake, so one request does for both transports.
-const PROTOCOL: &str = "2026-07-28";
+/// This revision needs no handshake and no session.
+const PROTOCOL: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 /// Long enough to answer a keychain prompt.
 const TIMEOUT: Duration = Duration::from_secs(60);
-
-type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// `token` stands in for the variable that a project's HTTP entry names.
 pub async fn run(hub: &Hub, scope: &Scope<'_>, entry: &Entry, token: Option<&Secret>) -> Trial {
@@ -31,12 +35,12 @@ pub async fn run(hub: &Hub, scope: &Scope<'_>, entry: &Entry, token: Option<&Sec
             Entry::Stdio { command, args } => over_stdio(scope, command, args).await,
             // Whatever else might hold the port must not be sent the token.
             Entry::Http { .. } if plan::live_port(hub).is_none() => {
-                Err("Functray is not running. Start the app, or `functray serve`.".into())
+                bail!("Functray is not running. Start the app, or `functray serve`.")
             }
             Entry::Http { url, secret } => {
                 let token = secret.as_ref().or(token).map(Secret::expose);
                 let token = token.or_else(|| scope.machine.variable(TOKEN_VARIABLE)?.to_str());
-                over_http(url, token.ok_or(format!("{TOKEN_VARIABLE} is not set."))?).await
+                over_http(url, token.context(format!("{TOKEN_VARIABLE} is not set."))?).await
             }
         }
     };
@@ -60,28 +64,33 @@ async fn over_stdio(scope: &Scope<'_>, program: &str, args: &[String]) -> Result
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     #[cfg(windows)]
     command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
-    let mut server = command.spawn().map_err(|e| format!("{program} does not start: {e}"))?;
-    let pipes = server.stdin.take().zip(server.stdout.take());
-    let (mut input, output) = pipes.ok_or("The server has no pipes.")?;
-    let ask = async move {
-        // A server that has stopped already says why on stderr.
-        let _ = input.write_all(format!("{}\n", list_request()).as_bytes()).await;
-        let mut lines = BufReader::new(output).lines();
-        loop {
-            if let Some(answer) = answer_in(&lines.next_line().await.ok()??) {
-                break Some(answer);
-            }
-        }
-    };
+    let mut server = command.spawn().map_err(|e| anyhow!("{program} does not start: {e}"))?;
+    let pipes =
+        server.stdout.take().zip(server.stdin.take()).context("The server has no pipes.")?;
     // Both at once, or a server with much to say on stderr would never get to its answer.
-    let (answer, ended) = tokio::join!(ask, server.wait_with_output());
-    let complaint = String::from_utf8_lossy(&ended?.stderr).into_owned();
-    count_tools(&answer.ok_or_else(|| format!("The server stopped. {}", complaint.trim()))?)
+    match tokio::join!(count_tools(pipes), server.wait_with_output()) {
+        (Err(ServiceError::TransportClosed | ServiceError::TransportSend(_)), output) => {
+            bail!("The server stopped. {}", String::from_utf8_lossy(&output?.stderr).trim())
+        }
+        (count, _) => count.map_err(describe),
+    }
 }
 
+/// rmcp's own HTTP transport needs `reqwest`, which with its URL and Unicode tables is large.
 async fn over_http(url: &str, token: &str) -> Result<usize> {
     let url: Uri = url.parse()?;
-    let address = url.authority().ok_or("The URL has no host.")?.as_str();
+    let token = Secret::from(token.to_owned());
+    let (sender, mut receiver) = mpsc::channel(1);
+    let requests = PollSender::new(sender).sink_map_err(io::Error::other).with(move |message| {
+        Box::pin(post(url.clone(), token.clone(), message).map_err(io::Error::other))
+    });
+    let responses = stream::poll_fn(move |context| receiver.poll_recv(context));
+    count_tools((requests, responses)).await.map_err(describe)
+}
+
+/// It knows no proxies and follows no redirects, so only the URL's own host sees the token.
+async fn post(url: Uri, token: Secret, body: ClientJsonRpcMessage) -> Result<ServerJsonRpcMessage> {
+    let address = url.authority().context("The URL has no host.")?.as_str();
     let stream = TokioIo::new(TcpStream::connect(address).await?);
     let (mut sender, connection) = hyper::client::conn::http1::handshake(stream).await?;
     tokio::spawn(connection);
@@ -89,33 +98,96 @@ async fn over_http(url: &str, token: &str) -> Result<usize> {
         .header("Host", address)
         .header("Accept", "application/json, text/event-stream")
         .header("Content-Type", "application/json")
-        .header("MCP-Protocol-Version", PROTOCOL)
+        .header("MCP-Protocol-Version", PROTOCOL.as_str())
         .header("Mcp-Method", "tools/list")
-        .header(TOKEN_HEADER, token)
-        .body(list_request().to_string())?;
-    let response = sender.send_request(request).await?;
-    let status = response.status();
-    let body = response.into_body().collect().await?.to_bytes();
+        .header(TOKEN_HEADER, token.expose())
+        .body(serde_json::to_string(&body)?)?;
+    let (head, body) = sender.send_request(request).await?.into_parts();
+    let body = body.collect().await?.to_bytes();
     let body = String::from_utf8_lossy(&body);
-    let answer = body.lines().find_map(|line| answer_in(line.trim_start_matches("data:")));
-    count_tools(&answer.ok_or_else(|| format!("{url} answered {status}: {}", body.trim()))?)
+    for line in body.lines() {
+        match serde_json::from_slice(line.trim_start_matches("data:").as_bytes()) {
+            Ok(response @ JsonRpcMessage::Response(_)) => return Ok(response),
+            // It may have no ID, and then the client would go on waiting.
+            Ok(JsonRpcMessage::Error(refusal)) => bail!(refusal.error.message),
+            _ => {}
+        }
+    }
+    bail!("{url} answered {}: {}", head.status, body.trim())
 }
 
-fn list_request() -> Value {
-    let meta = json!({
-        "io.modelcontextprotocol/protocolVersion": PROTOCOL,
-        "io.modelcontextprotocol/clientCapabilities": {},
-        "io.modelcontextprotocol/clientInfo": { "name": "functray", "version": functray_base::VERSION },
-    });
-    json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": { "_meta": meta } })
+async fn count_tools<E: std::error::Error + Send + Sync + 'static, A>(
+    transport: impl IntoTransport<RoleClient, E, A>,
+) -> Result<usize, ServiceError> {
+    let config = ClientConfig::new(Default::default(), Implementation::new("functray", VERSION));
+    let server = ServerPeerInfo::new(PROTOCOL, Default::default());
+    let client = rmcp::service::serve_directly(config, transport, Some(server));
+    Ok(client.list_all_tools().await?.len())
 }
 
-/// Functray lists all of its tools in one page.
-fn count_tools(answer: &Value) -> Result<usize> {
-    let refusal = answer["error"]["message"].as_str().unwrap_or("The answer lists no tools.");
-    Ok(answer["result"]["tools"].as_array().ok_or(refusal)?.len())
+/// The cause in its own words, without the names of rmcp's types.
+fn describe(error: ServiceError) -> anyhow::Error {
+    match error {
+        ServiceError::McpError(refusal) => anyhow!(refusal.message),
+        ServiceError::TransportSend(failure) => anyhow!(failure.error),
+        other => other.into(),
+    }
 }
 
-fn answer_in(line: &str) -> Option<Value> {
-    serde_json::from_str(line).ok().filter(|message: &Value| message.get("id").is_some())
+#[cfg(test)]
+mod tests {
+    use axum::{
+        Router,
+        http::StatusCode,
+        response::{IntoResponse, Redirect},
+    };
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    /// The URL of a server that gives this response to every request.
+    async fn serving(response: impl IntoResponse + Clone + Send + Sync + 'static) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+        let router = Router::new().fallback(async move || response);
+        tokio::spawn(axum::serve(listener, router).into_future());
+        url
+    }
+
+    async fn failure(url: &str) -> String {
+        over_http(url, "atk-1:s").await.unwrap_err().to_string()
+    }
+
+    #[tokio::test]
+    async fn an_http_refusal_is_given_in_the_servers_words() {
+        let url = serving((StatusCode::UNAUTHORIZED, "No such token.")).await;
+        assert_eq!(failure(&url).await, format!("{url} answered 401 Unauthorized: No such token."));
+        let error = r#"data: {"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"No."}}"#;
+        assert_eq!(failure(&serving(error).await).await, "No.");
+    }
+
+    #[tokio::test]
+    async fn a_redirect_is_not_followed() {
+        let url = serving(Redirect::temporary(&serving("followed").await)).await;
+        assert_eq!(failure(&url).await, format!("{url} answered 307 Temporary Redirect: "));
+    }
+
+    #[cfg(unix)]
+    #[tokio::test]
+    async fn a_server_that_fails_over_stdio_is_quoted() {
+        use functray_agent_config::{Agent, Machine};
+        let folder = tempfile::tempdir().unwrap();
+        let machine = Machine { user_folder: folder.path().into(), ..Machine::current().unwrap() };
+        let scope = Scope::new(&machine, Agent::Codex, Some(folder.path())).unwrap();
+        let refuse = r#"read -r line; id=${line#*\"id\":}; echo banner
+            echo '{"jsonrpc":"2.0","id":'${id%%,*}',"error":{"code":1,"message":"No."}}'; cat >&2"#;
+        for (script, expected) in [
+            ("echo Locked. >&2", "The server stopped. Locked."),
+            ("read -r line; echo banner; echo Locked. >&2", "The server stopped. Locked."),
+            (refuse, "No."),
+        ] {
+            let cause = over_stdio(&scope, "sh", &["-c".into(), script.into()]).await.unwrap_err();
+            assert_eq!(cause.to_string(), expected);
+        }
+    }
 }
