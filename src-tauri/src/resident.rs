@@ -32,7 +32,9 @@ pub fn run(context: Context, hidden: bool) -> anyhow::Result<()> {
         RunEvent::Ready => {
             // Without a tray, launching Functray again still opens the window, which has Quit.
             if let Err(cause) = tray::show(shell, &app) {
-                eprintln!("Functray has no tray icon: {cause}");
+                tracing::warn!(
+                    "There is no tray icon ({cause}). Launch Functray again to open this window."
+                );
             }
         }
         #[cfg(target_os = "macos")]
@@ -54,7 +56,10 @@ fn desktop(shell: &AppHandle) -> anyhow::Result<Desktop> {
         }),
         copy: Box::new(move |text| clipboard.clipboard().write_text(text).map_err(failed("copy"))),
         notify: Box::new(move |Notice { title, body }| {
-            let _ = notifier.notification().builder().title(title).body(as_plain_text(body)).show();
+            let notification =
+                notifier.notification().builder().title(title).body(as_plain_text(body));
+            let _ =
+                notification.show().inspect_err(|cause| tracing::info!(%cause, "Cannot notify"));
         }),
         starts_at_login: Box::new(move || asked.autolaunch().is_enabled().unwrap_or(false)),
         start_at_login: Box::new(move |on| {

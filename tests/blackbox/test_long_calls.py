@@ -193,3 +193,68 @@ def test_a_failed_start_shows_the_engines_last_words_and_is_tried_again(functray
     assert "start-up code: no rig" in client.error("count_up")
     functray.run("settings", "--startup-code", "")
     assert text(client.call("count_up")) == "1"
+
+
+@pytest.mark.parametrize("language", ["matlab", "python"])
+def test_a_call_that_returns_just_after_its_timeout_gives_its_result(functray, language):
+    folder = functray.folder / "lab"
+    code = "function r = late()\n pause(1.3);\n r = 7;\nend"
+    signature = {"timeout": 1}
+    if language == "python":
+        signature |= {"function": "work.late", "language": "python"}
+        ignore = "signal.signal(signal.SIGINT, signal.SIG_IGN)"
+        write(
+            folder / "work.py",
+            f"import signal, time\ndef late(): {ignore}; time.sleep(1.3); return 7",
+        )
+    source = extension_file(
+        folder, tool("late", code if language == "matlab" else None, None, signature)
+    )
+    client = functray.stdio(
+        "--matlab-root", matlab_root(functray.folder), "--extension-file", source
+    )
+    result = client.call("late")
+    assert result["structuredContent"]["result"] == 7 and "timed out after 1 s" in text(result)
+
+
+@pytest.mark.parametrize("hang", ["licence", "start-up code"])
+def test_a_timeout_ends_the_wait_for_an_engine_that_hangs_as_it_starts(functray, hang):
+    folder = save_source(functray, "matlab")
+    go = folder / "go"
+    if hang == "licence":
+        matlab_root(functray.folder, before=f"while [ ! -e '{go}' ]; do sleep 0.1; done")
+    else:
+        functray.run("settings", "--startup-code", f"while ~isfile('{go}'), pause(0.1); end")
+    client = functray.stdio()
+    assert "timed out after 10 s while MATLAB was starting" in client.error("count_up_briefly")
+    write(go, "")
+    assert client.value("count_up") == 1
+    assert len((functray.folder / "MATLAB R2099a/starts").read_text().splitlines()) == 1
+
+
+def test_a_change_of_workers_says_that_state_was_lost(functray):
+    folder = save_source(functray, "python")
+    client = functray.stdio()
+    assert client.value("count_up") == 1
+    functray.run("source", "add", "--extension-file", folder / "tools.json", "--workers", 2)
+    assert "module state was lost" in text(client.call("count_up"))
+
+
+@pytest.mark.parametrize("name", ["image.m", "image.py"])
+def test_a_large_image_costs_the_server_little_more_than_its_bytes(functray, name):
+    code = {
+        "image.m": "function r = picture(n)\n r = zeros(n, n, 'uint8');\nend",
+        "image.py": "import numpy\ndef picture(n): return numpy.zeros((n, n), 'uint8')",
+    }
+    source = write(functray.folder / name.replace("image", "picture"), code[name])
+    client = functray.stdio("--functions", source)
+
+    def peak():
+        status = Path(f"/proc/{client.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
+
+    assert client.value("picture", {"n": 2}) == [[0, 0], [0, 0]]
+    before = peak()
+    file = Path(re.search(r"bytes are in (.*)\]", text(client.call("picture", {"n": 4000})))[1])
+    assert peak() - before <= 3 * 4000**2
+    assert file.read_bytes().count(b"0") == 4000**2

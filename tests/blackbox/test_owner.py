@@ -102,3 +102,43 @@ def test_doctor_uses_the_owners_engine_even_while_it_is_busy(functray, tmp_path)
     eventually((tmp_path / "lab/runs").exists)
     assert "It starts" in functray.run("doctor").stdout
     assert owner.children() == engine
+
+
+def test_a_deeply_nested_argument_is_refused_and_disturbs_no_other_call(functray):
+    code = """
+        import os, time
+        def echo(x): return x
+        def wait():
+            while not os.path.exists("go"): time.sleep(0.02)
+            return 1
+    """
+    functray.run("source", "add", "--functions", write(functray.folder / "lab/deep.py", code))
+    functray.serve()
+    client = functray.stdio()
+    waiting = client.start("wait")
+    nested = 1
+    for depth in range(1, 131):
+        nested = [nested]
+        if depth > 115:
+            assert "nested past the limit" in str(client.wait(client.start("echo", {"x": nested})))
+    write(functray.folder / "lab/go", "")
+    assert text(client.result(waiting)) == "1"
+
+
+def test_a_suspended_owner_is_named_and_works_again_when_resumed(functray):
+    source = write(functray.folder / "lab/one.py", "def one(): return 1")
+    functray.run("source", "add", "--functions", source)
+    owner = functray.serve()
+    earlier = functray.stdio()
+    assert earlier.value("one") == 1
+    psutil.Process(owner.pid).suspend()
+    try:
+        later = functray.stdio()
+        call, listing = earlier.start("one"), later.send("tools/list")
+        commands = [functray.spawn("call", "one"), functray.spawn("doctor")]
+        said = [text(earlier.result(call)), later.wait(listing)["error"]["message"]]
+        said += [each.communicate()[0].decode() + each.log.read_text() for each in commands]
+    finally:
+        psutil.Process(owner.pid).resume()
+    assert all(f"process {owner.pid}, does not answer" in each for each in said), said
+    assert earlier.value("one") == 1

@@ -1,5 +1,6 @@
 """The Python worker: its interpreter, state, output, failures, interrupts, edits and imports."""
 
+import base64
 import json
 import os
 import shutil
@@ -249,7 +250,8 @@ def test_an_early_or_late_interrupt_stops_its_own_call_only(lab, tmp_path, way):
                 worker.send_signal(signal.SIGINT)
 
         def reply():
-            return json.loads(worker.stdout.readline().removeprefix(b"@."))
+            message = base64.b64decode(worker.stdout.readline().removeprefix(b"@."))
+            return json.loads(message.removesuffix(b"\t0\n"))
 
         send(setup)
         assert reply() == {"pid": worker.pid}
@@ -381,3 +383,21 @@ def test_the_workers_own_files_are_compiled_once_and_mended(functray, lab):
     next(functray.home.rglob("results.py")).write_text("")
     assert count() == "1\n"
     assert compiled.stat().st_mtime_ns == made
+
+
+def test_a_union_takes_the_member_that_loses_nothing(functray):
+    code = """
+        from dataclasses import dataclass
+        @dataclass
+        class Count: n: int
+        @dataclass
+        class Level: n: float
+        def lists(x: list[int] | list[float]): return repr(x)
+        def dicts(x: dict[str, int] | dict[str, float]): return repr(x)
+        def records(x: Count | Level): return repr(x)
+    """
+    client = functray.stdio("--functions", write(functray.folder / "unions.py", code))
+    assert client.value("lists", {"x": [1.5, 2.5]}) == "[1.5, 2.5]"
+    assert client.value("lists", {"x": [1, 2]}) == "[1, 2]"
+    assert client.value("dicts", {"x": {"a": 1.5}}) == "{'a': 1.5}"
+    assert client.value("records", {"x": {"n": 1.5}}) == "Level(n=1.5)"

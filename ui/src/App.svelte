@@ -2,6 +2,7 @@
   import { getCurrentWindow } from "@tauri-apps/api/window";
   import { onMount } from "svelte";
   import Feedback from "./components/Feedback.svelte";
+  import Warnings from "./components/Warnings.svelte";
   import { ask, onNews } from "./lib/ask";
   import { choose, toastFault } from "./lib/feedback.svelte";
   import { Live } from "./lib/live.svelte";
@@ -23,7 +24,12 @@
   import Sidebar from "./Sidebar.svelte";
 
   const overview = new Live(["catalog", "state"], () => ask("overview"));
-  const approvals = new Live(["approvals"], () => ask("approvals"));
+  const calls = new Live(["calls"], () => ask("calls"));
+  const approvals = $derived(
+    (calls.value ?? []).flatMap((call) =>
+      call.state.kind === "awaiting-approval" ? [{ call, approval: call.state.approval }] : [],
+    ),
+  );
   let restored = $state(false);
   let dragging = $state(false);
 
@@ -89,6 +95,7 @@
 {:else if overview.value && restored}
   <Sidebar overview={overview.value} onquit={quit} />
   <main>
+    <Warnings />
     {#if place.page === "start"}
       <Start overview={overview.value} />
     {:else if place.page === "functions"}
@@ -118,8 +125,8 @@
     Starting. If the keychain asks for your password, Functray is waiting for that.
   </p>
 {/if}
-{#each approvals.value?.slice(0, 1) ?? [] as approval (approval.id)}
-  <Approval {approval} waiting={approvals.value?.length ?? 1} />
+{#each approvals.slice(0, 1) as { call, approval } (call.id)}
+  <Approval {call} {approval} waiting={approvals.length} />
 {/each}
 <Feedback />
 

@@ -18,7 +18,7 @@
 
   const { overview, onquit }: { overview: Overview; onquit: () => void } = $props();
 
-  const calls = new Live(["calls"], () => ask("live_calls"));
+  const calls = new Live(["calls"], () => ask("calls"));
   const problems = $derived(
     overview.sources.reduce((sum, source) => sum + source.problems.length, 0),
   );

@@ -1,6 +1,6 @@
 //! The commands, and the flags that several of them share.
 
-use std::{ffi::OsString, path::PathBuf};
+use std::{ffi::OsString, path::PathBuf, str::FromStr};
 
 use clap::{
     Args, Parser, Subcommand,
@@ -8,11 +8,9 @@ use clap::{
 };
 use functray_base::Home;
 use functray_catalog::{MOST_WORKERS, Source, SourceKind};
-use functray_server::{
-    engine::EngineChoice,
-    hub::{Options, SavedState},
-};
-use serde::de::DeserializeOwned;
+use functray_engine::EngineChoice;
+use functray_server::workspace::{Options, StateNeeded};
+use strum::VariantNames;
 
 use crate::{connect, env, functions, log, serve, settings, source, stand_in, token};
 
@@ -88,7 +86,7 @@ pub struct Serving {
     #[command(flatten)]
     sources: Sources,
     /// What runs MATLAB code; auto prefers MATLAB
-    #[arg(long, help_heading = "Engines", value_parser = one_of::<EngineChoice>(ENGINES))]
+    #[arg(long, help_heading = "Engines", value_parser = one_of::<EngineChoice>())]
     engine: Option<EngineChoice>,
     /// MATLAB's folder, as `matlabroot` prints it
     #[arg(long, help_heading = "Engines", value_name = "DIR")]
@@ -111,7 +109,7 @@ impl Sources {
 }
 
 impl Serving {
-    pub fn into_options(self, home: Home, saved_state: SavedState) -> anyhow::Result<Options> {
+    pub fn into_options(self, home: Home, state_needed: StateNeeded) -> anyhow::Result<Options> {
         // An empty variable in a script must not fall back to serving every saved source.
         let names_files = !self.sources.extension_file.is_empty();
         let workers = self.workers.map(usize::from);
@@ -128,19 +126,16 @@ impl Serving {
             engine: self.engine,
             matlab_root: self.matlab_root.map(std::path::absolute).transpose()?,
             python: self.python,
-            saved_state,
+            state_needed,
             ..Options::new(home)
         })
     }
 }
 
-pub const MODES: &[&str] = &["basic", "list", "search"];
-pub const ENGINES: &[&str] = &["auto", "matlab", "octave"];
-
-/// Takes one of an enum's names, as they are spelled in JSON.
-pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+/// Takes one of an enum's names.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
-    T: DeserializeOwned + Clone + Send + Sync + 'static,
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }

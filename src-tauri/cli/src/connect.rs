@@ -6,15 +6,11 @@ use anyhow::Result;
 use clap::Args;
 use functray_agent_config::{Agent, Machine, Scope, Transport};
 use functray_base::{Home, text::count};
-use functray_server::{
-    Hub,
-    connect::{self, Choices, Trial},
-    hub::Options,
-    mcp::Mode,
-};
+use functray_server::{Workspace, tools::Mode, workspace::Options};
+use functray_setup::connect::{self, Choices, Trial};
 
 use crate::{
-    args::{MODES, one_of},
+    args::one_of,
     terminal::{one_line, say},
 };
 
@@ -23,10 +19,10 @@ pub struct ConnectArgs {
     #[command(flatten)]
     place: Place,
     /// With http, the token's secret goes into the agent's file [default: the entry's, else stdio]
-    #[arg(long, value_parser = one_of::<Transport>(&["stdio", "http"]))]
+    #[arg(long, value_parser = one_of::<Transport>())]
     transport: Option<Transport>,
     /// [default: the entry's, else basic up to 40 functions and search above]
-    #[arg(long, value_parser = one_of::<Mode>(MODES))]
+    #[arg(long, value_parser = one_of::<Mode>())]
     mode: Option<Mode>,
     /// [default: the entry's, else the agent's own, made with `func:*` on first use]
     #[arg(long, value_name = "ID")]
@@ -39,7 +35,7 @@ pub struct ConnectArgs {
 #[derive(Args)]
 pub struct Place {
     /// `generic` is any other MCP client, and only prints
-    #[arg(value_parser = one_of::<Agent>(&["claude-code", "codex", "opencode", "generic"]))]
+    #[arg(value_parser = one_of::<Agent>())]
     agent: Agent,
     /// Use this project's config file in place of your own
     #[arg(long, value_name = "DIR")]
@@ -48,19 +44,19 @@ pub struct Place {
 
 pub async fn connect(args: ConnectArgs, home: Home) -> Result<ExitCode> {
     let ConnectArgs { place: Place { agent, project }, transport, mode, token, print } = args;
-    let (hub, machine) = (Hub::open(Options::new(home))?, Machine::current()?);
+    let (workspace, machine) = (Workspace::open(Options::new(home))?, Machine::current()?);
     let chosen = Choices { transport, mode, token };
-    let request = connect::request(&hub, &machine, agent, project.as_deref(), chosen)?;
+    let request = connect::request(&workspace, &machine, agent, project.as_deref(), chosen)?;
     if print || agent == Agent::Generic {
-        say(connect::snippet(&hub, &machine, &request)?.trim_end())?;
+        say(connect::snippet(&workspace, &machine, &request)?.trim_end())?;
         return Ok(ExitCode::SUCCESS);
     }
 
-    let preview = connect::preview(&hub, &machine, &request)?;
+    let preview = connect::preview(&workspace, &machine, &request)?;
     for conflict in preview.conflicts.iter().filter(|conflict| !conflict.breaks_agent) {
         tracing::warn!("{}", one_line(&conflict.message));
     }
-    let report = connect::connect(&hub, &machine, &request, None).await?;
+    let report = connect::connect(&workspace, &machine, &request, None).await?;
     let file = report.file.display();
     say(match report.changed {
         true => {

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use functray_agent_config::Machine;
 use functray_base::Home;
-use functray_server::doctor::{self, Health};
+use functray_setup::doctor::{self, Health};
 
 use crate::terminal::table;
 

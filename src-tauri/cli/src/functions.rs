@@ -5,13 +5,15 @@ use std::{io::Read, process::ExitCode};
 use anyhow::{Context, Result};
 use clap::Args;
 use functray_base::{Home, JsonObject, limits, text::count};
+use functray_engine::Progress;
+use functray_ipc::Failover;
+use functray_mcp::tool_result;
 use functray_server::{
-    Hub,
+    Workspace,
     access::{Caller, Rules, Tool},
-    engine::Progress,
-    hub::{Answer, SavedState},
-    ipc::Link,
-    mcp::{ToolCall, tool_result},
+    service::{ToolCall, call_tool},
+    tools::Answer,
+    workspace::StateNeeded,
 };
 
 use crate::{
@@ -47,8 +49,8 @@ pub struct CallArgs {
 }
 
 pub fn list(args: ListArgs, home: Home) -> Result<()> {
-    let saved_state = if args.token.is_some() { SavedState::All } else { SavedState::None };
-    let snapshot = Hub::open(args.serving.into_options(home, saved_state)?)?.snapshot();
+    let state_needed = if args.token.is_some() { StateNeeded::All } else { StateNeeded::None };
+    let snapshot = Workspace::open(args.serving.into_options(home, state_needed)?)?.snapshot();
     let token = args.token.map(|id| snapshot.state.token(&id)).transpose()?;
     let view = snapshot.view(&Caller::from_token(token.map(|token| token.id.clone())))?;
     let explanation = token
@@ -90,7 +92,7 @@ pub fn list(args: ListArgs, home: Home) -> Result<()> {
 
 pub fn check(serving: Serving, home: Home) -> Result<ExitCode> {
     let catalog =
-        Hub::open(serving.into_options(home, SavedState::None)?)?.snapshot().catalog.clone();
+        Workspace::open(serving.into_options(home, StateNeeded::None)?)?.snapshot().catalog.clone();
     catalog.problems().try_for_each(say)?;
     let problems = catalog.problems().count();
     say(format!(
@@ -107,19 +109,19 @@ pub async fn call(args: CallArgs, home: Home) -> Result<ExitCode> {
         arguments: read_arguments(args.args)?,
         agent: "functray call".to_owned(),
     };
-    let link = Link::for_command(args.serving.into_options(home.clone(), SavedState::Env)?);
-    let hub = link.own_hub().await?;
+    let service = Failover::for_command(args.serving.into_options(home.clone(), StateNeeded::Env)?);
+    let server = service.own_server().await?;
     let answer = tokio::select! {
-        answer = link.call(call, Progress::default(), Default::default()) => answer,
+        answer = call_tool(&service, call, Progress::default()) => answer,
         () = asked_to_quit() => Answer::error("Interrupted."),
     };
     // A problem may be why the call failed.
-    if let Some(hub) = hub.filter(|_| answer.is_error) {
-        warn_of(hub.snapshot().catalog.problems());
+    if let Some(server) = server.filter(|_| answer.is_error) {
+        warn_of(server.workspace.snapshot().catalog.problems());
     }
     let failed = answer.is_error;
     let shown = show(answer, args.json, &home);
-    link.close().await;
+    service.close().await;
     shown.map(|()| ExitCode::from(u8::from(failed)))
 }
 

@@ -52,7 +52,7 @@ fn line(call: &CallRecord) -> String {
     one_line(&format!(
         "{}  {:9}  {:8.1} ms  {}  {}  {} {} -> {}",
         time(call.time),
-        call.outcome.as_str(),
+        call.outcome.as_ref(),
         call.milliseconds,
         call.token.as_deref().unwrap_or("user"),
         call.agent,

@@ -25,7 +25,6 @@ use functray_base::Home;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    terminal::show_notices();
     match run(cli) {
         Ok(code) => code,
         // The reader has all that it wanted, as `head` does.
@@ -42,7 +41,11 @@ fn is_broken_pipe(fault: &anyhow::Error) -> bool {
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
-    let home = || Home::open(cli.home.clone());
+    let home = || {
+        let show = |warning| eprintln!("{warning}");
+        Home::open(cli.home.clone())
+            .inspect(|home| functray_base::log::start(home, "functray", show))
+    };
     let Some(command) = cli.command else {
         if io::stdin().is_terminal() && !cli.stand_in.is_asked_for() {
             Cli::command().print_help()?;

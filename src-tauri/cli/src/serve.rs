@@ -3,16 +3,19 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 use functray_base::{Home, text::count};
+use functray_catalog::{FunctionRecord, ReloadReport};
+use functray_ipc::{Claim, Failover, Owner, Remote};
+use functray_mcp::{http::url, serve_stdio};
 use functray_server::{
-    Hub,
+    Server,
     access::Caller,
-    hub::SavedState,
-    ipc::{Claim, Link, Owner, Remote},
-    mcp::{self, Mode},
+    service::{Request, ask},
+    tools::Mode,
+    workspace::StateNeeded,
 };
 
 use crate::{
-    args::{MODES, Serving, one_of},
+    args::{Serving, one_of},
     terminal::{say, warn_of},
 };
 
@@ -22,7 +25,7 @@ pub struct StdioArgs {
     #[arg(long, value_name = "ID")]
     token: Option<String>,
     /// One tool for each function, or two tools to find and call them
-    #[arg(long, default_value = "basic", value_parser = one_of::<Mode>(MODES))]
+    #[arg(long, default_value = "basic", value_parser = one_of::<Mode>())]
     mode: Mode,
     #[command(flatten)]
     serving: Serving,
@@ -38,46 +41,46 @@ pub struct ServeArgs {
 }
 
 pub async fn stdio(args: StdioArgs, home: Home) -> Result<()> {
-    let mut options = args.serving.into_options(home, SavedState::Env)?;
+    let mut options = args.serving.into_options(home, StateNeeded::Env)?;
     if let Some(token) = &args.token {
         anyhow::ensure!(
             token.starts_with("atk-") && !token.contains(':'),
             "--token takes a token's id, the atk-... before its colon. See `functray token list`."
         );
-        options.saved_state = SavedState::All;
+        options.state_needed = StateNeeded::All;
         // An entry that Connect wrote must not depend on the agent's environment.
         options.extra_sources.clear();
     }
     let has_token = args.token.is_some();
-    let link = Link::for_client(options, Caller::from_token(args.token), args.mode);
+    let service = Failover::for_client(options, Caller::from_token(args.token), args.mode);
     // A token that cannot be used is best told at the start, where agents show stderr.
     if has_token {
-        link.tools().await?;
+        ask::<Vec<FunctionRecord>>(&service, Request::ListTools).await?;
     }
     // Problems name functions, and a token may deny them.
-    serve_link(link, !has_token).await
+    serve_client(service, !has_token).await
 }
 
-pub async fn serve_link(link: Link, tells_problems: bool) -> Result<()> {
-    if let Some(hub) = link.own_hub().await?.filter(|_| tells_problems) {
-        warn_of(hub.snapshot().catalog.problems());
+pub async fn serve_client(service: Failover, tells_problems: bool) -> Result<()> {
+    if let Some(server) = service.own_server().await?.filter(|_| tells_problems) {
+        warn_of(server.workspace.snapshot().catalog.problems());
     }
-    let link = Arc::new(link);
+    let service = Arc::new(service);
     let served = tokio::select! {
-        served = mcp::serve_stdio(link.clone()) => served,
+        served = serve_stdio(service.clone(), service.mode) => served,
         () = asked_to_quit() => Ok(()),
     };
-    link.close().await;
+    service.close().await;
     Ok(served?)
 }
 
 pub async fn http(args: ServeArgs, home: Home) -> Result<()> {
     let claim = Claim::take(&home)?;
-    let hub = Hub::open(args.serving.into_options(home, SavedState::All)?)?;
-    let (snapshot, owner) = (hub.snapshot(), Owner::start(claim, hub)?);
+    let server = Server::open(args.serving.into_options(home, StateNeeded::All)?)?;
+    let (snapshot, owner) = (server.workspace.snapshot(), Owner::start(claim, server)?);
     let serve = async {
         let quit = asked_to_quit();
-        say(mcp::http::url(owner.listen(args.port.unwrap_or(snapshot.settings.port)).await?))?;
+        say(url(owner.listen(args.port.unwrap_or(snapshot.settings.port)).await?))?;
         warn_of(snapshot.catalog.problems());
         if snapshot.state.tokens.is_empty() {
             tracing::warn!(
@@ -98,7 +101,7 @@ pub async fn reload(home: Home) -> Result<()> {
     let owner = owner.ok_or_else(|| {
         anyhow::anyhow!("Functray is not running. Start the app, or `functray serve`.")
     })?;
-    let report = owner.reload().await?;
+    let report: ReloadReport = ask(&owner, Request::Reload).await?;
     warn_of(&report.problems);
     say(format!(
         "Reloaded {}: {} added, {} changed, {} removed, {}.",

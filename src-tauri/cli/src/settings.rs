@@ -1,19 +1,17 @@
 use anyhow::Result;
 use clap::Args;
 use functray_base::{Home, files};
-use functray_server::{engine::EngineChoice, store::Store};
+use functray_engine::EngineChoice;
+use functray_server::store::Store;
 
-use crate::{
-    args::{ENGINES, one_of},
-    terminal::say,
-};
+use crate::{args::one_of, terminal::say};
 
 #[derive(Args)]
 pub struct SettingsArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     port: Option<u16>,
     /// What runs MATLAB code; auto prefers MATLAB
-    #[arg(long, value_parser = one_of::<EngineChoice>(ENGINES))]
+    #[arg(long, value_parser = one_of::<EngineChoice>())]
     engine: Option<EngineChoice>,
     /// MATLAB's folder; "" to search for it
     #[arg(long, value_name = "DIR")]

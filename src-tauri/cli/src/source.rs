@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use clap::Subcommand;
 use functray_base::{Home, text::count};
 use functray_catalog::Source;
-use functray_server::{Hub, examples, hub::Options, store::Store};
+use functray_server::{Workspace, examples, store::Store, workspace::Options};
 
 use crate::{
     args::Sources,
@@ -50,8 +50,8 @@ pub fn run(command: SourceCommand, home: Home) -> Result<()> {
                 !sources.is_empty(),
                 "Give a source with --extension-file, --functions or --scripts."
             );
-            let hub = Hub::open(Options::new(home))?;
-            let state = hub.snapshot().state.clone();
+            let workspace = Workspace::open(Options::new(home))?;
+            let state = workspace.snapshot().state.clone();
             sources.into_iter().try_for_each(|source| {
                 // Rules go by the set and the category, so losing one could undo a deny rule.
                 let saved = state.sources.iter().find(|saved| saved.is_same_as(&source));
@@ -63,7 +63,7 @@ pub fn run(command: SourceCommand, home: Home) -> Result<()> {
                     workers: workers.or(source.workers),
                     ..source
                 };
-                let added = hub.add_source(source)?;
+                let added = workspace.add_source(source)?;
                 warn_of(&added.problems);
                 say(format!(
                     "Added {}: {}.",

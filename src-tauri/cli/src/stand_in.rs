@@ -9,11 +9,11 @@ use clap::{
 };
 use functray_base::{Home, files};
 use functray_catalog::Source;
+use functray_ipc::Failover;
 use functray_server::{
     access::Caller,
-    hub::{Options, SavedState},
-    ipc::Link,
-    mcp::Mode,
+    tools::Mode,
+    workspace::{Options, StateNeeded},
 };
 
 /// Values are kept as text, since each may also come from its variable. Clap's own reading of
@@ -41,7 +41,7 @@ pub struct StandInArgs {
     matlab_session_mode: Option<OsString>,
     #[arg(long, hide = true, num_args = 0..=1, default_missing_value = "true")]
     setup_matlab: Option<OsString>,
-    // These three have nothing to act on: there is no telemetry, and `functray log` is the log.
+    // These three have nothing to act on: there is no telemetry, and the log is in the home.
     #[arg(long, hide = true)]
     log_folder: Option<OsString>,
     #[arg(long, hide = true)]
@@ -95,7 +95,7 @@ pub async fn run(args: StandInArgs, home: Home) -> Result<()> {
         extra_sources: Source::from_environment(),
         matlab_root: path(args.matlab_root, "matlab-root"),
         working_folder,
-        saved_state: SavedState::None,
+        state_needed: StateNeeded::None,
         stand_in: true,
         ..Options::new(home)
     };
@@ -104,11 +104,11 @@ pub async fn run(args: StandInArgs, home: Home) -> Result<()> {
     tracing::warn!(
         "Standing in for the MATLAB MCP Server. Its built-in tools run any code that the agent sends."
     );
-    let link = Link::for_client(options, Caller::StandIn, Mode::Basic);
-    if let Some(hub) = link.own_hub().await?.filter(|_| starts_early) {
-        hub.start_matlab_early();
+    let service = Failover::for_client(options, Caller::StandIn, Mode::Basic);
+    if let Some(server) = service.own_server().await?.filter(|_| starts_early) {
+        server.start_matlab_early();
     }
-    crate::serve::serve_link(link, true).await
+    crate::serve::serve_client(service, true).await
 }
 
 /// A flag beats its variable.

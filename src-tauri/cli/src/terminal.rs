@@ -8,20 +8,6 @@ use std::{
 
 use anyhow::Result;
 use functray_base::Problem;
-use tracing::Level;
-use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
-
-/// Shows Functray's own warnings. Libraries' logs stay off, since they may hold requests.
-pub fn show_notices() {
-    let layer = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
-        .without_time()
-        .with_level(false)
-        .with_target(false);
-    tracing_subscriber::registry()
-        .with(layer.with_filter(Targets::new().with_target("functray", Level::WARN)))
-        .init();
-}
 
 /// Unlike `println!`, does not panic when the reader has gone.
 pub fn say(line: impl Display) -> Result<()> {

@@ -3,25 +3,26 @@
 use std::{path::PathBuf, sync::Arc};
 
 use functray_agent_config::{Agent, Machine, Scope};
-use functray_base::{Error, Problem, Result};
+use functray_base::{Error, Problem, Result, log};
 use functray_catalog::{
     Source,
     editor::{self, Document, ToolForm},
 };
+use functray_engine::{
+    EngineId, EngineStatus,
+    interpreters::{PythonEnvironment, python_environments},
+};
 use functray_server::{
+    Event,
     access::{Explanation, Rules, TokenEdit},
-    connect::{self, Card, ConnectRequest, Preview, Report},
-    engine::{
-        EngineId, EngineStatus,
-        interpreters::{PythonEnvironment, python_environments},
-    },
-    hub::{Approval, Event, LiveCall},
+    calls::CallStatus,
     store::{
         Settings,
         activity::{Activity, CallFilter, CallRecord},
     },
     unblock,
 };
+use functray_setup::connect::{self, Card, ConnectRequest, Preview, Report};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -30,7 +31,7 @@ use super::{
     memory::Memory,
     sources::{self, FunctionDetail, FunctionRow, InstalledEngine, Overview, SourcePreview},
     tokens::{self, NewToken, TokenView},
-    trying::Ending,
+    trying::{self, TryResult},
 };
 
 #[derive(Deserialize)]
@@ -57,7 +58,7 @@ pub enum News {
         topics: Vec<Event>,
     },
     Progress {
-        ticket: u64,
+        call: u64,
         text: String,
     },
     /// The user picked an agent in the tray.
@@ -70,7 +71,7 @@ pub enum News {
 macro_rules! actions {
     (
         with $app:ident { $($any:ident($($any_field:ident: $any_type:ty),*) -> $any_reply:ty = $any_work:expr;)* }
-        with $server:ident, $hub:ident
+        with $host:ident, $server:ident, $workspace:ident
         blocking { $($slow:ident($($slow_field:ident: $slow_type:ty),*) -> $slow_reply:ty = $slow_work:expr;)* }
         async { $($quick:ident($($quick_field:ident: $quick_type:ty),*) -> $quick_reply:ty = $quick_work:expr;)* }
     ) => {
@@ -100,15 +101,16 @@ macro_rules! actions {
                 Request::start { port } => json($app.start(None, port).await?),
                 $(Request::$any { $($any_field),* } => unblock(move || json::<$any_reply>($any_work)).await,)*
                 request => {
-                    let $server = $app.server().await?;
-                    let ($hub, watched) = ($server.hub.clone(), $server.hub.clone());
+                    let $host = $app.host().await?;
+                    let $server = $host.session.server.clone();
+                    let $workspace = $server.workspace.clone();
                     let reply = match request {
                         $(Request::$slow { $($slow_field),* } => unblock(move || json::<$slow_reply>($slow_work)).await,)*
                         $(Request::$quick { $($quick_field),* } => json::<$quick_reply>($quick_work),)*
                         _ => unreachable!("it was answered without the server"),
                     };
                     // Announces whatever the action saved.
-                    let _ = watched.current().await;
+                    let _ = $server.workspace.current().await;
                     reply
                 }
             }
@@ -119,6 +121,11 @@ macro_rules! actions {
 fn json<T: Serialize>(reply: T) -> Result<Value> {
     serde_json::to_value(reply)
         .map_err(|cause| Error::invalid(format!("Cannot show that: {cause}.")))
+}
+
+fn open_log(app: &App) -> Result<()> {
+    let file = log::path(&app.home);
+    open::that_detached(&file).map_err(Error::io("open", &file))
 }
 
 actions! {
@@ -133,7 +140,10 @@ actions! {
         keep_draft(draft: Option<Document>) -> () = app.remember(|memory| memory.draft = draft)?;
         keep_rules(rules: Vec<(String, String)>) -> () = app.remember(|memory| memory.rules = rules)?;
         interpreters(near: PathBuf) -> Vec<PythonEnvironment> = python_environments(Some(&near));
-        cancel(ticket: u64) -> () = app.cancel_try(ticket);
+        warnings() -> Vec<String> = app.warnings.lock().clone();
+        dismiss_warning(text: String) -> () = app.warnings.lock().retain(|other| *other != text);
+        open_log() -> () = open_log(&app)?;
+        copy_diagnostics() -> () = (app.desktop.copy)(functray_setup::diagnostics::report(&app.home))?;
 
         open_document(file: PathBuf) -> Document = Document::open(&file)?;
         save_document(document: Document) -> Document = document.save()?;
@@ -150,63 +160,63 @@ actions! {
             editor::add_function(&file, &text, &code, &name)?;
     }
 
-    with server, hub
+    with host, server, workspace
     blocking {
-        overview() -> Overview = sources::overview(&server)?;
-        reload() -> Notice = server.reload()?;
-        functions_by_source() -> Vec<Vec<FunctionRow>> = sources::functions_by_source(&hub)?;
-        search(query: String) -> Vec<FunctionRow> = sources::search(&hub, &query)?;
-        function(id: String) -> FunctionDetail = sources::function(&hub, &id)?;
-        suggest_source(path: PathBuf) -> Source = sources::suggest(&hub, &path);
-        preview_source(source: Source) -> SourcePreview = sources::preview(&hub, source)?;
-        put_source(source: Source) -> () = hub.add_source(source).map(drop)?;
-        remove_source(path: PathBuf) -> () = hub.store().remove_source(&path)?;
-        add_examples() -> () = sources::add_examples(&hub)?;
+        overview() -> Overview = sources::overview(&host)?;
+        reload() -> Notice = host.reload()?;
+        functions_by_source() -> Vec<Vec<FunctionRow>> = sources::functions_by_source(&workspace)?;
+        search(query: String) -> Vec<FunctionRow> = sources::search(&workspace, &query)?;
+        function(id: String) -> FunctionDetail = sources::function(&workspace, &id)?;
+        suggest_source(path: PathBuf) -> Source = sources::suggest(&workspace, &path);
+        preview_source(source: Source) -> SourcePreview = sources::preview(&workspace, source)?;
+        put_source(source: Source) -> () = workspace.add_source(source).map(drop)?;
+        remove_source(path: PathBuf) -> () = workspace.store().remove_source(&path)?;
+        add_examples() -> () = sources::add_examples(&workspace)?;
 
-        tokens() -> Vec<TokenView> = tokens::list(&hub)?;
-        create_token(edit: TokenEdit) -> NewToken = tokens::create(&hub, edit)?;
-        edit_token(id: String, edit: TokenEdit) -> () = hub.store().edit_token(&id, edit)?;
-        rotate_token(id: String) -> NewToken = tokens::shown(&hub, hub.store().rotate_token(&id)?)?;
-        revoke_token(id: String) -> () = hub.store().revoke_token(&id)?;
-        copy_token(id: String) -> () = (app.desktop.copy)(tokens::text(&hub, &id)?)?;
+        tokens() -> Vec<TokenView> = tokens::list(&workspace)?;
+        create_token(edit: TokenEdit) -> NewToken = tokens::create(&workspace, edit)?;
+        edit_token(id: String, edit: TokenEdit) -> () = workspace.store().edit_token(&id, edit)?;
+        rotate_token(id: String) -> NewToken = tokens::shown(&workspace, workspace.store().rotate_token(&id)?)?;
+        revoke_token(id: String) -> () = workspace.store().revoke_token(&id)?;
+        copy_token(id: String) -> () = (app.desktop.copy)(tokens::text(&workspace, &id)?)?;
         explain_rules(rules: String) -> Explanation =
-            Rules::parse(&rules)?.explain(&hub.current_blocking()?.catalog);
+            Rules::parse(&rules)?.explain(&workspace.current_blocking()?.catalog);
 
         agent_cards(project: Option<PathBuf>) -> Vec<Card> =
-            connect::cards(&hub, &Machine::current()?, project.as_deref())?;
+            connect::cards(&workspace, &Machine::current()?, project.as_deref())?;
         preview_connection(request: ConnectRequest) -> Preview =
-            connect::preview(&hub, &Machine::current()?, &request)?;
+            connect::preview(&workspace, &Machine::current()?, &request)?;
         copy_snippet(request: ConnectRequest) -> () =
-            (app.desktop.copy)(connect::snippet(&hub, &Machine::current()?, &request)?)?;
+            (app.desktop.copy)(connect::snippet(&workspace, &Machine::current()?, &request)?)?;
         undo(agent: Agent, project: Option<PathBuf>) -> () =
-            Scope::new(&Machine::current()?, agent, project.as_deref())?.undo(hub.home())?;
+            Scope::new(&Machine::current()?, agent, project.as_deref())?.undo(workspace.home())?;
         disconnect(agent: Agent, project: Option<PathBuf>) -> () =
-            Scope::new(&Machine::current()?, agent, project.as_deref())?.remove(hub.home()).map(drop)?;
+            Scope::new(&Machine::current()?, agent, project.as_deref())?.remove(workspace.home()).map(drop)?;
 
-        history(filter: CallFilter) -> Vec<CallRecord> = Activity::open(hub.home())?.calls(&filter)?;
-        clear_history() -> () = Activity::open(hub.home())?.clear()?;
-        settings() -> Settings = hub.current_blocking()?.settings.clone();
-        env_names() -> Vec<String> = hub.current_blocking()?.state.env.keys().cloned().collect();
-        set_env(name: String, value: String) -> () = hub.store().set_env(&name, value.into())?;
-        remove_env(name: String) -> () = hub.store().remove_env(&name)?;
-        installed_engines() -> Vec<InstalledEngine> = sources::installed_engines(&hub)?;
+        history(filter: CallFilter) -> Vec<CallRecord> = Activity::open(workspace.home())?.calls(&filter)?;
+        clear_history() -> () = Activity::open(workspace.home())?.clear()?;
+        settings() -> Settings = workspace.current_blocking()?.settings.clone();
+        env_names() -> Vec<String> = workspace.current_blocking()?.state.env.keys().cloned().collect();
+        set_env(name: String, value: String) -> () = workspace.store().set_env(&name, value.into())?;
+        remove_env(name: String) -> () = workspace.store().remove_env(&name)?;
+        installed_engines() -> Vec<InstalledEngine> = sources::installed_engines(&workspace)?;
     }
     async {
-        call(ticket: u64, id: String, json: String) -> Ending =
-            app.try_function(&hub, ticket, id, &json).await?;
-        live_calls() -> Vec<LiveCall> = hub.live_calls();
-        stop_call(id: u64) -> () = hub.stop_call(id);
-        approvals() -> Vec<Approval> = hub.approvals();
-        answer(id: u64, allow: bool) -> () = hub.answer_approval(id, allow);
+        submit(id: String, json: String) -> u64 = trying::submit(&host.session, id, &json)?;
+        wait(call: u64) -> TryResult = trying::wait(&app, &host.session, call).await;
+        cancel(call: u64) -> () = server.calls.cancel(call);
+        calls() -> Vec<CallStatus> = server.calls.statuses();
+        stop_call(call: u64) -> () = server.calls.stop(call);
+        approve(call: u64, allow: bool) -> () = server.calls.approve(call, allow);
 
         connect(request: ConnectRequest, fingerprint: String) -> Report =
-            connect::connect(&hub, &Machine::current()?, &request, Some(&fingerprint)).await?;
+            connect::connect(&workspace, &Machine::current()?, &request, Some(&fingerprint)).await?;
         mend(agent: Agent, project: Option<PathBuf>) -> Report =
-            connect::mend(&hub, &Machine::current()?, agent, project.as_deref()).await?;
+            connect::mend(&workspace, &Machine::current()?, agent, project.as_deref()).await?;
 
-        save_settings(settings: Settings) -> () = server.save_settings(settings).await?;
-        engines() -> Vec<EngineStatus> = sources::engines(&hub);
-        stop_engine(id: EngineId) -> () = hub.stop_engine(&id).await;
-        start_engine(id: EngineId) -> () = hub.start_engine(id).await?;
+        save_settings(settings: Settings) -> () = host.save_settings(settings).await?;
+        engines() -> Vec<EngineStatus> = sources::engines(&server);
+        stop_engine(id: EngineId) -> () = server.engines.stop(&id).await;
+        start_engine(id: EngineId) -> () = server.start_engine(id).await?;
     }
 }

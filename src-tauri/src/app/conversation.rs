@@ -24,10 +24,11 @@ type Openings = UnboundedReceiver<Option<Agent>>;
 pub(super) async fn keep_window(app: Arc<App>, mut openings: Openings) {
     while let Some(connect) = openings.recv().await {
         if let Err(cause) = converse(&app, connect, &mut openings).await {
+            tracing::error!(%cause, "Cannot open the window");
             (app.desktop.notify)(Notice::new("Cannot open the window", cause.to_string()));
         }
         // An app that is not serving cannot be reached by a second launch, so it must not linger.
-        if app.server().await.is_err() {
+        if app.host().await.is_err() {
             (app.desktop.quit)();
         }
     }

@@ -2,8 +2,8 @@
 
 mod contract;
 mod conversation;
+mod host;
 mod memory;
-mod server;
 mod sources;
 mod status;
 #[cfg(test)]
@@ -11,25 +11,25 @@ mod tests;
 mod tokens;
 mod trying;
 
-use std::{collections::HashMap, io, process::Command, sync::Arc, thread};
+use std::{io, process::Command, sync::Arc, thread};
 
 use contract::News;
 pub use conversation::RAISE;
 use functray_agent_config::Agent;
-use functray_base::{Error, ErrorCode, Home, Result};
+use functray_base::{Error, ErrorCode, Home, Result, log};
+use functray_ipc::{Claim, OwnerCard, Remote};
 use functray_server::{
-    engine::Client,
-    ipc::{Claim, OwnerCard, Remote},
+    Event,
+    service::{Request, ask},
     unblock,
 };
+use host::Host;
 use parking_lot::Mutex;
-use server::Server;
 pub use status::{Look, Notice, Status};
 use tokio::{
     runtime::{Builder, Handle},
     sync::{broadcast, mpsc, watch},
 };
-use tokio_util::sync::CancellationToken;
 
 type Effect<Given, Back> = Box<dyn Fn(Given) -> Back + Send + Sync>;
 
@@ -50,13 +50,12 @@ pub struct App {
     desktop: Desktop,
     runtime: Handle,
     /// Or why it could not start. Locked while it starts.
-    server: tokio::sync::Mutex<Result<Arc<Server>>>,
+    host: tokio::sync::Mutex<Result<Arc<Host>>>,
     status: watch::Sender<Status>,
     news: broadcast::Sender<News>,
     openings: mpsc::UnboundedSender<Option<Agent>>,
-    client: Client,
-    /// The window's own running calls, by ticket.
-    tries: Mutex<HashMap<u64, CancellationToken>>,
+    /// What the user must act on, and has not dismissed.
+    warnings: Arc<Mutex<Vec<String>>>,
     memory_turn: Mutex<()>,
 }
 
@@ -65,6 +64,9 @@ impl App {
     /// that one opens its window.
     pub fn launch(desktop: Desktop, hidden: bool) -> Result<Option<Arc<Self>>> {
         let home = Home::open(None)?;
+        let news = broadcast::Sender::new(256);
+        let warnings = Arc::default();
+        log::start(&home, "the app", keep_warning(Arc::clone(&warnings), news.clone()));
         let runtime = start_runtime().map_err(Error::io("start in", home.path()))?;
         let claim = Claim::take(&home);
         let is_taken = claim.as_ref().is_err_and(|fault| fault.code == ErrorCode::AlreadyRunning);
@@ -77,12 +79,11 @@ impl App {
             home,
             desktop,
             runtime,
-            server: Err(Error::not_found("Functray has not started.")).into(),
+            host: Err(Error::not_found("Functray has not started.")).into(),
             status: watch::Sender::default(),
-            news: broadcast::Sender::new(256),
+            news,
             openings,
-            client: Client::default(),
-            tries: Mutex::default(),
+            warnings,
             memory_turn: Mutex::default(),
         });
         // Tasks start in order, so the window's first question waits for the server.
@@ -109,9 +110,9 @@ impl App {
 
     pub fn reload_and_notify(self: &Arc<Self>) {
         self.spawn(|app| async move {
-            let server = app.server().await;
+            let host = app.host().await;
             unblock(move || {
-                let notice = server.and_then(|server| server.reload());
+                let notice = host.and_then(|host| host.reload());
                 let failure = |fault: Error| Notice::new("Cannot reload", fault.message);
                 (app.desktop.notify)(notice.unwrap_or_else(failure));
             })
@@ -121,21 +122,22 @@ impl App {
 
     pub fn stop_matlab(self: &Arc<Self>) {
         self.spawn(|app| async move {
-            if let Ok(server) = app.server().await {
-                server.hub.stop_engine(&server.hub.snapshot().matlab_kind().into()).await;
+            if let Ok(host) = app.host().await {
+                let server = &host.session.server;
+                server.engines.stop(&server.workspace.snapshot().matlab_kind().into()).await;
             }
         });
     }
 
     /// Ends the engines and lets go of the home. It blocks, but never on a keychain's prompt.
     pub fn shut_down(&self) {
-        if let Ok(Ok(server)) = self.server.try_lock().as_deref().cloned() {
-            self.runtime.block_on(server.owner.close());
+        if let Ok(Ok(host)) = self.host.try_lock().as_deref().cloned() {
+            self.runtime.block_on(host.owner.close());
         }
     }
 
-    async fn server(&self) -> Result<Arc<Server>> {
-        self.server.lock().await.clone()
+    async fn host(&self) -> Result<Arc<Host>> {
+        self.host.lock().await.clone()
     }
 
     fn spawn<Work>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> Work)
@@ -146,13 +148,26 @@ impl App {
     }
 }
 
-/// The toolkit needs the main thread, so the hub gets one of its own.
+fn keep_warning(
+    warnings: Arc<Mutex<Vec<String>>>,
+    news: broadcast::Sender<News>,
+) -> impl Fn(String) {
+    move |warning| {
+        let mut warnings = warnings.lock();
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+            let _ = news.send(News::Changed { topics: vec![Event::State] });
+        }
+    }
+}
+
+/// The toolkit needs the main thread, so the server gets one of its own.
 fn start_runtime() -> io::Result<Handle> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
     let run = move || runtime.block_on(std::future::pending::<()>());
     thread::Builder::new()
-        .name("hub".to_owned())
+        .name("server".to_owned())
         .stack_size(8 * functray_base::limits::MB)
         .spawn(run)?;
     Ok(handle)
@@ -161,7 +176,7 @@ fn start_runtime() -> io::Result<Handle> {
 /// Whether the home's owner will show a window. One that is still starting is about to.
 async fn hand_over(home: &Home) -> bool {
     match Remote::find(home).await {
-        Some(owner) => owner.show_window().await,
+        Some(owner) => ask(&owner, Request::ShowWindow).await.unwrap_or(false),
         None => OwnerCard::find(home).is_none(),
     }
 }

@@ -4,16 +4,12 @@ use std::path::{Path, PathBuf};
 
 use functray_base::{Error, Problem, Result, files};
 use functray_catalog::{Function, FunctionRecord, Language, LoadedSource, Source, SourceKind};
-use functray_server::{
-    Hub,
-    access::Caller,
-    engine::{EngineId, EngineStatus, interpreters},
-    examples,
-};
+use functray_engine::{EngineId, EngineStatus, interpreters};
+use functray_server::{Server, Workspace, access::Caller, examples};
 use serde::Serialize;
 
 use super::{
-    server::Server,
+    host::Host,
     tokens::{StaleRule, stale_rules},
 };
 
@@ -27,7 +23,7 @@ pub struct Overview {
     functions: usize,
     sources: Vec<SourceView>,
     stale_rules: Vec<StaleRule>,
-    /// The MATLAB MCP Server's files that are not yet saved as sources.
+    /// The MATLAB MCP Host's files that are not yet saved as sources.
     importable: Vec<Source>,
 }
 
@@ -70,8 +66,8 @@ pub struct InstalledEngine {
     program: Option<PathBuf>,
 }
 
-pub(super) fn overview(server: &Server) -> Result<Overview> {
-    let snapshot = server.hub.current_blocking()?;
+pub(super) fn overview(host: &Host) -> Result<Overview> {
+    let snapshot = host.workspace().current_blocking()?;
     let view = |loaded: &LoadedSource| SourceView {
         source: loaded.source.clone(),
         functions: loaded.functions.len(),
@@ -80,7 +76,7 @@ pub(super) fn overview(server: &Server) -> Result<Overview> {
     let mut importable = Source::from_environment();
     importable.retain(|new| !snapshot.state.sources.iter().any(|saved| saved.is_same_as(new)));
     Ok(Overview {
-        address: server.address()?,
+        address: host.address()?,
         functions: snapshot.catalog.functions().count(),
         sources: snapshot.catalog.sources.iter().map(|loaded| view(loaded)).collect(),
         stale_rules: stale_rules(&snapshot),
@@ -101,17 +97,17 @@ fn rows(loaded: &LoadedSource) -> Vec<FunctionRow> {
     loaded.functions.iter().map(|function| row(function)).collect()
 }
 
-pub(super) fn functions_by_source(hub: &Hub) -> Result<Vec<Vec<FunctionRow>>> {
-    Ok(hub.current_blocking()?.catalog.sources.iter().map(|loaded| rows(loaded)).collect())
+pub(super) fn functions_by_source(workspace: &Workspace) -> Result<Vec<Vec<FunctionRow>>> {
+    Ok(workspace.current_blocking()?.catalog.sources.iter().map(|loaded| rows(loaded)).collect())
 }
 
-pub(super) fn search(hub: &Hub, query: &str) -> Result<Vec<FunctionRow>> {
-    let view = hub.current_blocking()?.view(&Caller::User)?;
+pub(super) fn search(workspace: &Workspace, query: &str) -> Result<Vec<FunctionRow>> {
+    let view = workspace.current_blocking()?.view(&Caller::User)?;
     Ok(view.search(query, SEARCH_HITS).into_iter().map(|tool| row(&tool.function)).collect())
 }
 
-pub(super) fn function(hub: &Hub, id: &str) -> Result<FunctionDetail> {
-    let view = hub.current_blocking()?.view(&Caller::User)?;
+pub(super) fn function(workspace: &Workspace, id: &str) -> Result<FunctionDetail> {
+    let view = workspace.current_blocking()?.view(&Caller::User)?;
     let tool =
         view.find(id).ok_or_else(|| Error::not_found(format!("{id} is no longer served.")))?;
     let declaration = &tool.function.declaration;
@@ -130,41 +126,43 @@ pub(super) fn function(hub: &Hub, id: &str) -> Result<FunctionDetail> {
 
 /// The kind that the user most likely means. Code with any mark is taken as scripts, which serves
 /// less.
-pub(super) fn suggest(hub: &Hub, path: &Path) -> Source {
+pub(super) fn suggest(workspace: &Workspace, path: &Path) -> Source {
     if !path.is_dir() && !files::has_extension(path, "m") && !files::has_extension(path, "py") {
         return Source::new(SourceKind::ExtensionFile, path);
     }
     let scripts = Source::new(SourceKind::Scripts, path);
-    let has_marks = hub.preview_source(scripts.clone()).is_ok_and(|it| !it.functions.is_empty());
+    let has_marks =
+        workspace.preview_source(scripts.clone()).is_ok_and(|it| !it.functions.is_empty());
     if has_marks { scripts } else { Source::new(SourceKind::Functions, path) }
 }
 
-pub(super) fn preview(hub: &Hub, source: Source) -> Result<SourcePreview> {
-    let loaded = hub.preview_source(source)?;
+pub(super) fn preview(workspace: &Workspace, source: Source) -> Result<SourcePreview> {
+    let loaded = workspace.preview_source(source)?;
     Ok(SourcePreview { functions: rows(&loaded), problems: loaded.problems.clone() })
 }
 
-pub(super) fn add_examples(hub: &Hub) -> Result<()> {
-    examples::install(hub.home())?
+pub(super) fn add_examples(workspace: &Workspace) -> Result<()> {
+    examples::install(workspace.home())?
         .into_iter()
-        .try_for_each(|source| hub.add_source(source).map(drop))
+        .try_for_each(|source| workspace.add_source(source).map(drop))
 }
 
-pub(super) fn installed_engines(hub: &Hub) -> Result<Vec<InstalledEngine>> {
-    let root = hub.current_blocking()?.settings.matlab_root.clone();
+pub(super) fn installed_engines(workspace: &Workspace) -> Result<Vec<InstalledEngine>> {
+    let root = workspace.current_blocking()?.settings.matlab_root.clone();
     let found = [
         ("MATLAB", interpreters::find_matlab(root.as_deref())),
         ("Octave", interpreters::find_octave()),
-        ("Python", interpreters::python_for(None, hub.home().path()).ok()),
+        ("Python", interpreters::python_for(None, workspace.home().path()).ok()),
     ];
     Ok(found.map(|(name, program)| InstalledEngine { name, program }).into())
 }
 
 /// The engine for MATLAB code is listed before its first use too, so that it can be started.
-pub(super) fn engines(hub: &Hub) -> Vec<EngineStatus> {
-    let (mut engines, id) = (hub.engines(), EngineId::from(hub.snapshot().matlab_kind()));
+pub(super) fn engines(server: &Server) -> Vec<EngineStatus> {
+    let mut engines = server.engines.statuses();
+    let id = EngineId::from(server.workspace.snapshot().matlab_kind());
     if engines.iter().all(|engine| engine.id != id) {
-        engines.insert(0, hub.engine(&id));
+        engines.insert(0, server.engines.status(&id));
     }
     engines
 }

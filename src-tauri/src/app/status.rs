@@ -3,15 +3,12 @@
 use functray_agent_config::{Agent, Machine};
 use functray_base::{Error, ErrorCode, Result, files, text::count};
 use functray_catalog::ReloadReport;
-use functray_server::{
-    connect::{self, CardStatus},
-    engine::{EngineId, EngineState},
-    hub::Snapshot,
-    mcp::Mode,
-};
+use functray_engine::{EngineId, EngineState};
+use functray_server::{calls::CallState, tools::Mode, workspace::Snapshot};
+use functray_setup::connect::{self, CardStatus};
 use serde::Serialize;
 
-use super::{server::Server, tokens::stale_rules};
+use super::{host::Host, tokens::stale_rules};
 
 /// A notification has room for few names.
 const NAMED: usize = 3;
@@ -40,22 +37,23 @@ pub struct Notice {
 }
 
 impl Status {
-    pub(super) fn of(server: &Server, trouble: Option<&str>) -> Self {
-        let (hub, snapshot) = (&server.hub, server.hub.snapshot());
+    pub(super) fn of(host: &Host, trouble: Option<&str>) -> Self {
+        let server = &host.session.server;
+        let snapshot = server.workspace.snapshot();
+        let calls = server.calls.statuses();
+        let asks =
+            calls.iter().any(|call| matches!(call.state, CallState::AwaitingApproval { .. }));
         let serving =
             format!("Serving {}", count(snapshot.catalog.functions().count(), "function"));
-        let (look, text) =
-            match (hub.approvals().len(), hub.live_calls().len(), server.address(), trouble) {
-                (1.., ..) => (Look::NeedsAttention, "A call waits for your approval".to_owned()),
-                (_, calls @ 1.., ..) => (Look::Busy, format!("Running {}", count(calls, "call"))),
-                (.., Err(_), _) => {
-                    (Look::NeedsAttention, format!("{serving}, but the port is in use"))
-                }
-                (.., Some(trouble)) => (Look::NeedsAttention, format!("{serving}, with {trouble}")),
-                (.., Ok(address), None) => (Look::Running, format!("{serving} at {address}")),
-            };
+        let (look, text) = match (asks, calls.len(), host.address(), trouble) {
+            (true, ..) => (Look::NeedsAttention, "A call waits for your approval".to_owned()),
+            (_, calls @ 1.., ..) => (Look::Busy, format!("Running {}", count(calls, "call"))),
+            (.., Err(_), _) => (Look::NeedsAttention, format!("{serving}, but the port is in use")),
+            (.., Some(trouble)) => (Look::NeedsAttention, format!("{serving}, with {trouble}")),
+            (.., Ok(address), None) => (Look::Running, format!("{serving} at {address}")),
+        };
         let matlab = EngineId::from(snapshot.matlab_kind());
-        let runs = hub.engine(&matlab).state != EngineState::Stopped;
+        let runs = server.engines.status(&matlab).state != EngineState::Stopped;
         Self { look, text, matlab: runs.then(|| matlab.name()) }
     }
 
@@ -77,15 +75,15 @@ pub(super) fn attention(snapshot: &Snapshot) -> Option<String> {
     }
 }
 
-impl Server {
+impl Host {
     /// It blocks.
     pub(super) fn reload(&self) -> Result<Notice> {
-        self.hub.reload()?;
-        let now = self.hub.snapshot().catalog.clone();
+        self.workspace().reload()?;
+        let now = self.workspace().snapshot().catalog.clone();
         let before = std::mem::replace(&mut *self.reported.lock(), now.clone());
         // Codex alone ignores the news that a list of tools changed.
         let cards =
-            Machine::current().and_then(|machine| connect::cards(&self.hub, &machine, None));
+            Machine::current().and_then(|machine| connect::cards(self.workspace(), &machine, None));
         let behind = cards.into_iter().flatten().find(|card| {
             (card.agent, card.mode, &card.status)
                 == (Agent::Codex, Some(Mode::Basic), &CardStatus::Connected)

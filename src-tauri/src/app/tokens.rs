@@ -2,10 +2,10 @@
 
 use functray_base::{Error, Result, unix_now};
 use functray_server::{
-    Hub,
+    Workspace,
     access::{IssuedToken, Rule, Rules, Token, TokenEdit, Verdict},
-    hub::Snapshot,
     store::activity::Activity,
+    workspace::Snapshot,
 };
 use serde::Serialize;
 
@@ -40,8 +40,8 @@ pub struct StaleRule {
     rule: Rule,
 }
 
-pub(super) fn list(hub: &Hub) -> Result<Vec<TokenView>> {
-    let uses = Activity::open(hub.home()).and_then(|log| log.last_uses()).unwrap_or_default();
+pub(super) fn list(workspace: &Workspace) -> Result<Vec<TokenView>> {
+    let uses = Activity::open(workspace.home()).and_then(|log| log.last_uses()).unwrap_or_default();
     let view = |token: &Token| TokenView {
         id: token.id.clone(),
         name: token.name.clone(),
@@ -51,22 +51,25 @@ pub(super) fn list(hub: &Hub) -> Result<Vec<TokenView>> {
         last_used: uses.get(&token.id).copied(),
         refusal: token.check_usable(unix_now()).err().map(|fault| fault.message),
     };
-    Ok(hub.current_blocking()?.state.tokens.iter().map(view).collect())
+    Ok(workspace.current_blocking()?.state.tokens.iter().map(view).collect())
 }
 
-pub(super) fn create(hub: &Hub, edit: TokenEdit) -> Result<NewToken> {
+pub(super) fn create(workspace: &Workspace, edit: TokenEdit) -> Result<NewToken> {
     let name = edit.name.clone().unwrap_or_default();
-    shown(hub, hub.store().create_token(&name, edit)?)
+    shown(workspace, workspace.store().create_token(&name, edit)?)
 }
 
-pub(super) fn shown(hub: &Hub, IssuedToken { id, text }: IssuedToken) -> Result<NewToken> {
-    Ok(NewToken { id, text: text.expose().to_owned(), kept: hub.store().uses_keychain()? })
+pub(super) fn shown(
+    workspace: &Workspace,
+    IssuedToken { id, text }: IssuedToken,
+) -> Result<NewToken> {
+    Ok(NewToken { id, text: text.expose().to_owned(), kept: workspace.store().uses_keychain()? })
 }
 
-pub(super) fn text(hub: &Hub, id: &str) -> Result<String> {
+pub(super) fn text(workspace: &Workspace, id: &str) -> Result<String> {
     let lost =
         "With no keychain, a token is shown only when it is made. Rotate it for a new secret.";
-    let text = hub.current_blocking()?.state.token(id)?.text();
+    let text = workspace.current_blocking()?.state.token(id)?.text();
     Ok(text.ok_or_else(|| Error::not_found(lost))?.expose().to_owned())
 }
 

@@ -1,20 +1,17 @@
 //! The calls that the user makes from the window.
 
-use std::{pin::pin, sync::Arc, time::Instant};
+use std::{pin::pin, time::Instant};
 
 use functray_base::{Error, Result};
-use functray_server::{
-    Hub,
-    engine::Progress,
-    hub::{Answer, Call},
-};
+use functray_engine::Progress;
+use functray_server::{Session, service::ToolCall, tools::Answer};
 use serde::Serialize;
 
 use super::{App, contract::News};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Ending {
+pub struct TryResult {
     failed: bool,
     /// The output, then the value or the error.
     texts: Vec<String>,
@@ -23,41 +20,25 @@ pub struct Ending {
     milliseconds: f64,
 }
 
-impl App {
-    /// The window picks the ticket, so that it can cancel a call that has not answered.
-    pub(super) async fn try_function(
-        &self,
-        hub: &Arc<Hub>,
-        ticket: u64,
-        id: String,
-        json: &str,
-    ) -> Result<Ending> {
-        let arguments = serde_json::from_str(json).map_err(|cause| {
-            Error::invalid(format!("The arguments are no JSON object: {cause}."))
-        })?;
-        let (progress, mut updates) = Progress::channel();
-        let call = Call {
-            progress,
-            client: self.client.clone(),
-            ..Call::by_user("Functray", id, arguments)
-        };
-        self.tries.lock().insert(ticket, call.cancel.clone());
+/// Returns the call's id.
+pub(super) fn submit(session: &Session, name: String, json: &str) -> Result<u64> {
+    let arguments = serde_json::from_str(json)
+        .map_err(|cause| Error::invalid(format!("The arguments are no JSON object: {cause}.")))?;
+    let call = ToolCall { name, arguments, agent: "Functray".to_owned() };
+    Ok(session.server.submit(session.call_of(call, Progress::default())))
+}
 
-        let (started, mut answer) = (Instant::now(), pin!(hub.call(call)));
-        let Answer { texts, images, is_error, .. } = loop {
-            tokio::select! {
-                answer = &mut answer => break answer,
-                text = updates.next() => drop(self.news.send(News::Progress { ticket, text })),
-            }
-        };
-        self.tries.lock().remove(&ticket);
-        let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
-        Ok(Ending { failed: is_error, texts, figures: images, milliseconds })
-    }
-
-    pub(super) fn cancel_try(&self, ticket: u64) {
-        if let Some(cancel) = self.tries.lock().get(&ticket) {
-            cancel.cancel();
+/// Sends the window the call's progress meanwhile.
+pub(super) async fn wait(app: &App, Session { server, .. }: &Session, call: u64) -> TryResult {
+    let started = Instant::now();
+    let mut updates = server.calls.progress(call).unwrap_or_default().updates();
+    let mut answer = pin!(server.calls.wait(call));
+    let Answer { texts, images, is_error, .. } = loop {
+        tokio::select! {
+            answer = &mut answer => break answer,
+            text = updates.next() => drop(app.news.send(News::Progress { call, text })),
         }
-    }
+    };
+    let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
+    TryResult { failed: is_error, texts, figures: images, milliseconds }
 }

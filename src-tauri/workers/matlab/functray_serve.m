@@ -19,22 +19,7 @@ function functray_serve(waiting)
         if isempty(message)
             exit(0);
         end
-
-        details = [];
-        values = {};
-        try
-            items = decode(message, state.octave);
-            if items{1} == 0
-                [state, values] = obey(state, items{2}, items{3});
-            else
-                state = prepare(state, items{1});
-                [state, details, values] = perform(state, state.targets{items{1}}, items(2:end));
-            end
-        catch cause
-            details = struct('error', describe_error(cause));
-        end
-
-        message = encode_reply(details, values, state.octave);
+        [state, message] = handle_request(state, message);
         if state.piped
             send_to_pipe(state, message);
         else

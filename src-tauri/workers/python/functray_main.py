@@ -4,12 +4,14 @@ import sys
 
 
 def refuse_old_python():  # type: () -> None
+    import base64
     import json
 
     marker = json.loads(sys.stdin.readline())["marker"]
     version = sys.version.split()[0]
     error = "Functray needs Python 3.9 or later, but " + sys.executable + " is " + version + "."
-    sys.stdout.write(marker + "." + json.dumps({"error": {"message": error}}) + "\n")
+    reply = json.dumps({"error": {"message": error}}) + "\t0\n"
+    sys.stdout.write(marker + "." + base64.b64encode(reply.encode()).decode() + "\n")
 
 
 # Children that multiprocessing spawns import this file too, under another name.

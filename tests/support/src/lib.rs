@@ -1,6 +1,9 @@
 //! What the crates' unit tests share.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use proptest::test_runner::{Config, RngSeed};
 
@@ -21,4 +24,16 @@ pub fn seeded() -> Config {
     let rng_seed =
         if config.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { config.rng_seed };
     Config { rng_seed, ..config }
+}
+
+/// Makes a home in `folder` that keeps its state in a file, so that a test cannot reach the
+/// developer's own keychain.
+pub fn home_without_keychain(folder: &Path) -> PathBuf {
+    let home = folder.join("home");
+    fs::create_dir(&home).unwrap();
+    fs::write(home.join("store.json"), r#"{"format": 1, "account": null, "hasEnv": false}"#)
+        .unwrap();
+    let state = r#"{"format": 1, "sources": [], "tokens": [], "env": {}}"#;
+    fs::write(home.join("state.json"), state).unwrap();
+    home
 }

@@ -23,23 +23,18 @@ idempotentHint: boolean,
  */
 openWorldHint: boolean, };
 
-export type Approval = {
 /**
- * That of the live call.
+ * What the user is asked.
  */
-id: number, agent: string,
+export type Approval = {
 /**
  * The token's name.
  */
-token: string, function: string, title: string,
+token: string,
 /**
  * As indented JSON text, so that the window cannot round a number.
  */
-arguments: string,
-/**
- * When silence denies it, in seconds since 1970.
- */
-expires: number, };
+arguments: string, };
 
 export type CallFilter = {
 /**
@@ -60,6 +55,14 @@ arguments: string | null, outcome: Outcome, milliseconds: number,
  * The start of the result.
  */
 result: string | null, };
+
+export type CallState = { "kind": "queued" } | { "kind": "awaiting-approval", approval: Approval, } | { "kind": "running" } | { "kind": "done" };
+
+export type CallStatus = { id: number, function: string, agent: string, token: string | null,
+/**
+ * Seconds since 1970.
+ */
+started: number, state: CallState, };
 
 /**
  * One agent, in one scope: the user's own file, or a project's.
@@ -96,16 +99,6 @@ export type Document = { file: string, text: string,
  */
 version: string | null, };
 
-export type Ending = { failed: boolean,
-/**
- * The output, then the value or the error.
- */
-texts: Array<string>,
-/**
- * PNG files in base64.
- */
-figures: Array<string>, milliseconds: number, };
-
 /**
  * What runs MATLAB code.
  */
@@ -122,12 +115,12 @@ export type EngineStatus = { id: EngineId, name: string, state: EngineState, wai
  */
 export type Error = { code: ErrorCode, message: string, };
 
-export type ErrorCode = "invalid" | "not-found" | "conflict" | "unauthorized" | "keychain" | "port-in-use" | "already-running" | "engine" | "io";
+export type ErrorCode = "invalid" | "not-found" | "conflict" | "unauthorized" | "keychain" | "port-in-use" | "already-running" | "disconnected" | "engine" | "io";
 
 /**
  * Says what to look at again. Nothing needs to poll.
  */
-export type Event = "catalog" | "state" | "calls" | "approvals" | "engines" | "history" | "show-window";
+export type Event = "catalog" | "state" | "calls" | "engines" | "history" | "show-window";
 
 export type Expiry = "never" | { "at": number };
 
@@ -162,12 +155,6 @@ message: string,
  */
 breaksAgent: boolean, };
 
-export type LiveCall = { id: number, function: string, agent: string, token: string | null,
-/**
- * Seconds since 1970.
- */
-started: number, };
-
 export type Memory = {
 /**
  * The user finished or skipped the first steps.
@@ -195,15 +182,18 @@ export type NewToken = { id: string, text: string,
  */
 kept: boolean, };
 
-export type News = { "kind": "changed", topics: Array<Event>, } | { "kind": "progress", ticket: number, text: string, } | { "kind": "connect", agent: Agent, };
+export type News = { "kind": "changed", topics: Array<Event>, } | { "kind": "progress", call: number, text: string, } | { "kind": "connect", agent: Agent, };
 
 export type Notice = { title: string, body: string, };
 
+/**
+ * How a call ended.
+ */
 export type Outcome = "ok" | "failed" | "refused" | "cancelled" | "timed-out";
 
 export type Overview = { address: string, functions: number, sources: Array<SourceView>, staleRules: Array<StaleRule>,
 /**
- * The MATLAB MCP Server's files that are not yet saved as sources.
+ * The MATLAB MCP Host's files that are not yet saved as sources.
  */
 importable: Array<Source>, };
 
@@ -265,14 +255,14 @@ fix: string, };
 
 export type PythonEnvironment = { label: string, path: string, };
 
-export type Replies = { start: null, quit: null, restart: null, copy: null, starts_at_login: boolean, start_at_login: null, memory: Memory, end_welcome: null, keep_draft: null, keep_rules: null, interpreters: Array<PythonEnvironment>, cancel: null, open_document: Document, save_document: Document, check_document: Array<Problem>, tool_forms: Array<ToolForm>, add_tool: string, remove_tool: string, change_tool: string, functions_in: Array<string>, add_function: string, overview: Overview, reload: Notice, functions_by_source: Array<Array<FunctionRow>>, search: Array<FunctionRow>, function: FunctionDetail, suggest_source: Source, preview_source: SourcePreview, put_source: null, remove_source: null, add_examples: null, tokens: Array<TokenView>, create_token: NewToken, edit_token: null, rotate_token: NewToken, revoke_token: null, copy_token: null, explain_rules: Explanation, agent_cards: Array<Card>, preview_connection: Preview, copy_snippet: null, undo: null, disconnect: null, history: Array<CallRecord>, clear_history: null, settings: Settings, env_names: Array<string>, set_env: null, remove_env: null, installed_engines: Array<InstalledEngine>, call: Ending, live_calls: Array<LiveCall>, stop_call: null, approvals: Array<Approval>, answer: null, connect: Report, mend: Report, save_settings: null, engines: Array<EngineStatus>, stop_engine: null, start_engine: null, };
+export type Replies = { start: null, quit: null, restart: null, copy: null, starts_at_login: boolean, start_at_login: null, memory: Memory, end_welcome: null, keep_draft: null, keep_rules: null, interpreters: Array<PythonEnvironment>, warnings: Array<string>, dismiss_warning: null, open_log: null, copy_diagnostics: null, open_document: Document, save_document: Document, check_document: Array<Problem>, tool_forms: Array<ToolForm>, add_tool: string, remove_tool: string, change_tool: string, functions_in: Array<string>, add_function: string, overview: Overview, reload: Notice, functions_by_source: Array<Array<FunctionRow>>, search: Array<FunctionRow>, function: FunctionDetail, suggest_source: Source, preview_source: SourcePreview, put_source: null, remove_source: null, add_examples: null, tokens: Array<TokenView>, create_token: NewToken, edit_token: null, rotate_token: NewToken, revoke_token: null, copy_token: null, explain_rules: Explanation, agent_cards: Array<Card>, preview_connection: Preview, copy_snippet: null, undo: null, disconnect: null, history: Array<CallRecord>, clear_history: null, settings: Settings, env_names: Array<string>, set_env: null, remove_env: null, installed_engines: Array<InstalledEngine>, submit: number, wait: TryResult, cancel: null, calls: Array<CallStatus>, stop_call: null, approve: null, connect: Report, mend: Report, save_settings: null, engines: Array<EngineStatus>, stop_engine: null, start_engine: null, };
 
 /**
  * What connecting did.
  */
 export type Report = { file: string, changed: boolean, mode: Mode, token: string, functions: number, trial: Trial, notes: Array<string>, };
 
-export type Request = { "action": "start", port: number | null, } | { "action": "quit", } | { "action": "restart", } | { "action": "copy", text: string, } | { "action": "starts_at_login", } | { "action": "start_at_login", on: boolean, } | { "action": "memory", } | { "action": "end_welcome", } | { "action": "keep_draft", draft: Document | null, } | { "action": "keep_rules", rules: Array<[string, string]>, } | { "action": "interpreters", near: string, } | { "action": "cancel", ticket: number, } | { "action": "open_document", file: string, } | { "action": "save_document", document: Document, } | { "action": "check_document", document: Document, } | { "action": "tool_forms", text: string, } | { "action": "add_tool", text: string, } | { "action": "remove_tool", text: string, index: number, } | { "action": "change_tool", text: string, index: number, tool: ToolForm, } | { "action": "functions_in", code: string, } | { "action": "add_function", file: string, text: string, code: string, name: string, } | { "action": "overview", } | { "action": "reload", } | { "action": "functions_by_source", } | { "action": "search", query: string, } | { "action": "function", id: string, } | { "action": "suggest_source", path: string, } | { "action": "preview_source", source: Source, } | { "action": "put_source", source: Source, } | { "action": "remove_source", path: string, } | { "action": "add_examples", } | { "action": "tokens", } | { "action": "create_token", edit: TokenEdit, } | { "action": "edit_token", id: string, edit: TokenEdit, } | { "action": "rotate_token", id: string, } | { "action": "revoke_token", id: string, } | { "action": "copy_token", id: string, } | { "action": "explain_rules", rules: string, } | { "action": "agent_cards", project: string | null, } | { "action": "preview_connection", request: ConnectRequest, } | { "action": "copy_snippet", request: ConnectRequest, } | { "action": "undo", agent: Agent, project: string | null, } | { "action": "disconnect", agent: Agent, project: string | null, } | { "action": "history", filter: CallFilter, } | { "action": "clear_history", } | { "action": "settings", } | { "action": "env_names", } | { "action": "set_env", name: string, value: string, } | { "action": "remove_env", name: string, } | { "action": "installed_engines", } | { "action": "call", ticket: number, id: string, json: string, } | { "action": "live_calls", } | { "action": "stop_call", id: number, } | { "action": "approvals", } | { "action": "answer", id: number, allow: boolean, } | { "action": "connect", request: ConnectRequest, fingerprint: string, } | { "action": "mend", agent: Agent, project: string | null, } | { "action": "save_settings", settings: Settings, } | { "action": "engines", } | { "action": "stop_engine", id: EngineId, } | { "action": "start_engine", id: EngineId, };
+export type Request = { "action": "start", port: number | null, } | { "action": "quit", } | { "action": "restart", } | { "action": "copy", text: string, } | { "action": "starts_at_login", } | { "action": "start_at_login", on: boolean, } | { "action": "memory", } | { "action": "end_welcome", } | { "action": "keep_draft", draft: Document | null, } | { "action": "keep_rules", rules: Array<[string, string]>, } | { "action": "interpreters", near: string, } | { "action": "warnings", } | { "action": "dismiss_warning", text: string, } | { "action": "open_log", } | { "action": "copy_diagnostics", } | { "action": "open_document", file: string, } | { "action": "save_document", document: Document, } | { "action": "check_document", document: Document, } | { "action": "tool_forms", text: string, } | { "action": "add_tool", text: string, } | { "action": "remove_tool", text: string, index: number, } | { "action": "change_tool", text: string, index: number, tool: ToolForm, } | { "action": "functions_in", code: string, } | { "action": "add_function", file: string, text: string, code: string, name: string, } | { "action": "overview", } | { "action": "reload", } | { "action": "functions_by_source", } | { "action": "search", query: string, } | { "action": "function", id: string, } | { "action": "suggest_source", path: string, } | { "action": "preview_source", source: Source, } | { "action": "put_source", source: Source, } | { "action": "remove_source", path: string, } | { "action": "add_examples", } | { "action": "tokens", } | { "action": "create_token", edit: TokenEdit, } | { "action": "edit_token", id: string, edit: TokenEdit, } | { "action": "rotate_token", id: string, } | { "action": "revoke_token", id: string, } | { "action": "copy_token", id: string, } | { "action": "explain_rules", rules: string, } | { "action": "agent_cards", project: string | null, } | { "action": "preview_connection", request: ConnectRequest, } | { "action": "copy_snippet", request: ConnectRequest, } | { "action": "undo", agent: Agent, project: string | null, } | { "action": "disconnect", agent: Agent, project: string | null, } | { "action": "history", filter: CallFilter, } | { "action": "clear_history", } | { "action": "settings", } | { "action": "env_names", } | { "action": "set_env", name: string, value: string, } | { "action": "remove_env", name: string, } | { "action": "installed_engines", } | { "action": "submit", id: string, json: string, } | { "action": "wait", call: number, } | { "action": "cancel", call: number, } | { "action": "calls", } | { "action": "stop_call", call: number, } | { "action": "approve", call: number, allow: boolean, } | { "action": "connect", request: ConnectRequest, fingerprint: string, } | { "action": "mend", agent: Agent, project: string | null, } | { "action": "save_settings", settings: Settings, } | { "action": "engines", } | { "action": "stop_engine", id: EngineId, } | { "action": "start_engine", id: EngineId, };
 
 export type Rule = {
 /**
@@ -357,5 +347,15 @@ export type Transport = "stdio" | "http";
  * The outcome of starting an entry as the agent would, and listing its tools.
  */
 export type Trial = { "kind": "listed", tools: number, } | { "kind": "failed", cause: string, };
+
+export type TryResult = { failed: boolean,
+/**
+ * The output, then the value or the error.
+ */
+texts: Array<string>,
+/**
+ * PNG files in base64.
+ */
+figures: Array<string>, milliseconds: number, };
 
 export type Verdict = "allow" | "deny" | "ask";

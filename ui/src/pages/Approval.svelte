@@ -2,26 +2,27 @@
   import { onMount } from "svelte";
   import Dialog from "../components/Dialog.svelte";
   import { ask } from "../lib/ask";
-  import type { Approval } from "../lib/contract";
+  import type { Approval, CallStatus } from "../lib/contract";
   import { count, revealHidden } from "../lib/words";
 
-  const { approval, waiting }: { approval: Approval; waiting: number } = $props();
+  const { call, approval, waiting }: { call: CallStatus; approval: Approval; waiting: number } =
+    $props();
 
   // The dialog comes unasked, so a click that was meant for something else must not allow the call.
   let armed = $state(false);
   onMount(() => void setTimeout(() => (armed = true), 700));
 
-  const answer = (allow: boolean) => ask("answer", { id: approval.id, allow });
+  const answer = (allow: boolean) => ask("approve", { call: call.id, allow });
 </script>
 
 <Dialog wide title="Allow this call?" onclose={() => answer(false)}>
   <dl>
     <dt>Agent</dt>
-    <dd>{revealHidden(approval.agent)}</dd>
+    <dd>{revealHidden(call.agent)}</dd>
     <dt>Token</dt>
     <dd>{approval.token}</dd>
     <dt>Function</dt>
-    <dd class="mono">{approval.function}</dd>
+    <dd class="mono">{call.function}</dd>
   </dl>
   <pre aria-label="Arguments">{revealHidden(approval.arguments)}</pre>
   <p class="muted small">

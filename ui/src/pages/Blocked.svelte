@@ -4,6 +4,7 @@
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
   import Unplug from "@lucide/svelte/icons/unplug";
   import Empty from "../components/Empty.svelte";
+  import LogButtons from "../components/LogButtons.svelte";
   import { ask } from "../lib/ask";
   import type { Error as Fault, ErrorCode } from "../lib/contract";
 
@@ -61,6 +62,7 @@
     <button type="button" onclick={() => ask("quit")}>Quit</button>
   </form>
   <p class="note muted small">{fault.message}</p>
+  <LogButtons />
 </Empty>
 
 <style>

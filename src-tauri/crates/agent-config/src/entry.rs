@@ -1,13 +1,13 @@
 //! Functray's entry, apart from how each agent spells it.
 
-use functray_base::{JsonObject, Secret};
+use functray_base::{JsonObject, Secret, TOKEN_HEADER};
 use serde_json::Value;
 
 use super::Transport;
 
 pub const NAME: &str = "functray";
 /// Carries an HTTP entry's secret.
-pub const TOKEN_HEADER: &str = "X-Dff-Access-Token";
+
 /// A project file names this variable in place of the token.
 pub const TOKEN_VARIABLE: &str = "FUNCTRAY_TOKEN";
 /// A day: Functray has timeouts of its own, and the user can cancel.

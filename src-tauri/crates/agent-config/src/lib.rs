@@ -20,7 +20,7 @@ mod scope;
 mod tests;
 
 pub use agent::{Agent, Transport};
-pub use entry::{Entry, TOKEN_HEADER, TOKEN_VARIABLE};
+pub use entry::{Entry, TOKEN_VARIABLE};
 pub use machine::Machine;
 pub use render::generic_snippet;
 pub use scope::{LayerConflict, Scope};

@@ -1,11 +1,11 @@
 //! Entries as the user sees them. Nothing else of a file is shown, since it may hold other secrets.
 
-use functray_base::Result;
+use functray_base::{Result, TOKEN_HEADER};
 use serde_json::{Value, json};
 use similar::algorithms::{Capture, lcs};
 
 use super::{
-    entry::{Entry, NAME, TOKEN_HEADER, TOKEN_VARIABLE, token_in},
+    entry::{Entry, NAME, TOKEN_VARIABLE, token_in},
     layer::{Contents, Layer},
 };
 

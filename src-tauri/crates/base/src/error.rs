@@ -25,6 +25,8 @@ pub enum ErrorCode {
     Keychain,
     PortInUse,
     AlreadyRunning,
+    /// The home's owner went away.
+    Disconnected,
     Engine,
     Io,
 }

@@ -8,9 +8,6 @@ pub const NESTING: usize = 64;
 pub const FUNCTIONS: usize = 50_000;
 pub const WAITING_CALLS: usize = 1_000;
 
-/// The most text in one result. The rest goes to a file.
-pub const RESULT_BYTES: usize = 32 * 1024;
-
 pub fn request_too_large() -> String {
     format!("The request is over the limit of {} MB.", REQUEST_BYTES / MB)
 }

@@ -1,6 +1,11 @@
+use std::collections::BTreeMap;
+
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize, Serializer};
 use subtle::ConstantTimeEq;
+
+/// The `env` values, by name.
+pub type Env = BTreeMap<String, Secret>;
 
 /// Text that prints as redacted. It is serialised only into the keychain and to workers.
 #[derive(Clone, Debug, Deserialize)]

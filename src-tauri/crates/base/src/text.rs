@@ -1,6 +1,6 @@
 //! Fitting text into a size.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::VecDeque, io};
 
 /// At most `bytes` of the text, with `…` in place of the rest.
 pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
@@ -18,6 +18,62 @@ pub fn cut_middle(text: &str, bytes: usize, notice: &str) -> String {
     let head = &text[..text.floor_char_boundary(bytes / 2)];
     let tail = &text[text.ceil_char_boundary(text.len() - bytes / 2)..];
     format!("{head}\n{notice}\n{tail}")
+}
+
+/// The first `bytes` of what `write` writes, and whether that is all. It stops the writing there.
+pub fn start_of(
+    bytes: usize,
+    write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>,
+) -> (String, bool) {
+    struct Start(Vec<u8>, usize);
+    impl io::Write for Start {
+        fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+            self.0.write(&more[..more.len().min(self.1 - self.0.len())])
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut start = Start(Vec::with_capacity(128), bytes);
+    let is_whole = write(&mut start).is_ok();
+    (String::from_utf8_lossy(&start.0).into_owned(), is_whole)
+}
+
+/// Keeps the start and the end of a stream of any length.
+pub struct Ends {
+    head: Vec<u8>,
+    head_bytes: usize,
+    tail: VecDeque<u8>,
+    tail_bytes: usize,
+    dropped: usize,
+}
+
+impl Ends {
+    pub fn new(head_bytes: usize, tail_bytes: usize) -> Self {
+        Self { head: Vec::new(), head_bytes, tail: VecDeque::new(), tail_bytes, dropped: 0 }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        let (start, rest) = bytes.split_at(bytes.len().min(self.head_bytes - self.head.len()));
+        self.head.extend_from_slice(start);
+        self.tail.extend(rest);
+        let excess = self.tail.len().saturating_sub(self.tail_bytes);
+        self.tail.drain(..excess);
+        self.dropped += excess;
+    }
+
+    /// The latest bytes.
+    pub fn end(&mut self) -> &[u8] {
+        if self.tail.is_empty() { &self.head } else { self.tail.make_contiguous() }
+    }
+
+    pub fn into_text(mut self) -> String {
+        if self.dropped > 0 {
+            self.head.extend(format!("\n[{} bytes were not kept]\n", self.dropped).bytes());
+        }
+        self.head.extend(self.tail);
+        String::from_utf8_lossy(&self.head).into_owned()
+    }
 }
 
 /// "1 function", "2 functions".

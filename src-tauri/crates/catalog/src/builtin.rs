@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
+use functray_base::Builtin;
 use serde_json::json;
 
 use crate::{
@@ -12,15 +13,6 @@ use crate::{
 };
 
 pub const BUILTIN_SET: &str = "builtin";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Builtin {
-    Evaluate,
-    RunFile,
-    RunTests,
-    CheckCode,
-    DetectToolboxes,
-}
 
 pub(super) static SOURCE: LazyLock<Arc<LoadedSource>> = LazyLock::new(|| source().into());
 

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use functray_base::{JsonObject, Problem};
+use functray_base::{JsonObject, Outputs, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -104,6 +104,10 @@ pub struct Signature {
     pub named: Vec<NamedParameter>,
     /// Properties that the schema does not list are passed by name: `**kwargs`.
     pub takes_any_name: bool,
+    /// The code does not know the schema's defaults, so every call is given them.
+    pub defaults_in_schema: bool,
+    /// Text is of MATLAB's class `string`, and not `char`.
+    pub takes_strings: bool,
     pub outputs: Outputs,
     /// The most outputs that a call may ask for, where it may choose. `usize::MAX` for `varargout`.
     pub most_outputs: Option<usize>,
@@ -126,17 +130,6 @@ pub enum Language {
     Matlab,
     Octave,
     Python,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Outputs {
-    /// Ask for none, and take the value that the function gives anyway.
-    #[default]
-    Unasked,
-    /// Ask for one, and return it as it is.
-    One,
-    /// Ask for this many, and return them as an object.
-    Named(Vec<String>),
 }
 
 /// A property name that every agent accepts, for a parameter of the user's code. It differs from

@@ -18,14 +18,15 @@ mod watch;
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
-pub use builtin::{BUILTIN_SET, Builtin};
+pub use builtin::BUILTIN_SET;
 pub use declaration::{
-    Annotations, Declaration, Language, LeftOut, NamedParameter, Outputs, Reading, Signature,
+    Annotations, Declaration, Language, LeftOut, NamedParameter, Reading, Signature,
     safe_property_name,
 };
 pub use function::Checker;
 pub use function::{Function, FunctionRecord};
 use functray_base::Problem;
+pub use functray_base::{Builtin, Outputs};
 pub use input_schema::InputSchema;
 pub use kind::{Kind, Kinds};
 pub use loaded::{LoadedSource, Omission};

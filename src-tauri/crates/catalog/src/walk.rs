@@ -5,7 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use functray_base::files::{folder_of, has_extension, name_of, stem_of};
+use functray_base::files::{has_extension, name_of, stem_of};
+pub(crate) use functray_matlab_syntax::folders::{is_part_of_parent, package_root};
 use ignore::WalkBuilder;
 
 use crate::Source;
@@ -71,15 +72,4 @@ pub(super) fn reachable_code(folders: &[PathBuf]) -> Listing {
         listing.folders.push(folder);
     }
     listing
-}
-
-/// Whether MATLAB reaches this folder through its parent: a package, a class or `private`.
-pub fn is_part_of_parent(folder: &Path) -> bool {
-    let name = name_of(folder);
-    name.starts_with(['+', '@']) || name == "private"
-}
-
-/// The folder that must be on the path for this file to be found.
-pub fn package_root(file: &Path) -> &Path {
-    folder_of(file).ancestors().find(|folder| !name_of(folder).starts_with('+')).unwrap_or(file)
 }

@@ -4,6 +4,7 @@
 //! It is written by hand because tree-sitter's MATLAB grammar rejects most Octave files.
 
 mod arguments;
+pub mod folders;
 pub mod keywords;
 mod lexer;
 mod outline;

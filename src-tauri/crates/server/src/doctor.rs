@@ -10,17 +10,20 @@ use std::{
 use Health::{Fault, Good, Note};
 use functray_agent_config::{Machine, Scope};
 use functray_base::{Home, Result, VERSION, text::count};
-use functray_catalog::Catalog;
-
-use crate::{
-    Hub,
-    connect::{self, Card, CardStatus, Trial, trial},
-    engine::{EngineId, interpreters},
-    hub::{Options, Snapshot},
-    ipc::{OwnerCard, Remote},
-    mcp::http::url,
+use functray_catalog::{Catalog, FunctionRecord};
+use functray_engine::{EngineId, interpreters};
+use functray_ipc::{OwnerCard, Remote};
+use functray_mcp::http::url;
+use functray_server::{
+    Server, Service, Session, Workspace,
+    access::Caller,
+    service::{Request, ask},
     store::{State, Store},
+    tools::Mode,
+    workspace::{Options, Snapshot},
 };
+
+use crate::connect::{self, Card, CardStatus, Trial, trial};
 
 pub struct Finding {
     pub health: Health,
@@ -45,23 +48,24 @@ impl Health {
 
 /// Starts the engines that the saved sources need, and the agents' entries. It calls no function.
 pub async fn examine(home: Home, machine: &Machine) -> Vec<Finding> {
-    let hub = match Hub::open(Options::new(home.clone())) {
-        Ok(hub) => hub,
+    let server = match Server::open(Options::new(home.clone())) {
+        Ok(server) => server,
         Err(cause) => {
             let topic =
                 if cause.code == functray_base::ErrorCode::Keychain { "Keychain" } else { "Home" };
             return vec![Fault.of(topic, cause), port(&home)];
         }
     };
-    let snapshot = hub.snapshot();
-    let mut findings = vec![keychain(hub.store()), port(&home)];
+    let workspace = &server.workspace;
+    let snapshot = workspace.snapshot();
+    let mut findings = vec![keychain(workspace.store()), port(&home)];
     findings.extend(sources(&snapshot.catalog));
-    findings.extend(engines(&hub, &snapshot).await);
+    findings.extend(engines(&server, &snapshot).await);
     for project in [None, Some(machine.current_folder.as_path())] {
-        let examined = entries(&hub, machine, project).await;
+        let examined = entries(workspace, machine, project).await;
         findings.extend(examined.unwrap_or_else(|cause| vec![Fault.of("Agents", cause)]));
     }
-    hub.close().await;
+    server.close().await;
     findings
 }
 
@@ -77,7 +81,7 @@ fn keychain(store: &Store) -> Finding {
 }
 
 fn port(home: &Home) -> Finding {
-    let port = match crate::store::Settings::load(home) {
+    let port = match functray_server::store::Settings::load(home) {
         Ok(settings) => settings.port,
         Err(cause) => return Fault.of("Port", cause),
     };
@@ -113,12 +117,12 @@ fn sources(catalog: &Catalog) -> Vec<Finding> {
     findings
 }
 
-async fn engines(hub: &Arc<Hub>, snapshot: &Snapshot) -> Vec<Finding> {
+async fn engines(server: &Arc<Server>, snapshot: &Snapshot) -> Vec<Finding> {
     let for_matlab = EngineId::from(snapshot.matlab_kind());
     let mut needed = BTreeSet::new();
     for source in &snapshot.catalog.sources {
         let functions = source.functions.iter();
-        needed.extend(functions.map(|it| EngineId::of(it, source, snapshot.matlab_kind())));
+        needed.extend(functions.map(|it| snapshot.engine_of(it, source)));
     }
     let mut findings = Vec::new();
     if !needed.contains(&for_matlab) {
@@ -129,20 +133,23 @@ async fn engines(hub: &Arc<Hub>, snapshot: &Snapshot) -> Vec<Finding> {
         });
     }
     // A second MATLAB beside the owner's would take a second licence seat.
-    let owner = match OwnerCard::find(hub.home()).filter(OwnerCard::shares_engines) {
-        Some(card) => Remote::as_user(&card).await,
-        None => None,
+    let home = server.workspace.home();
+    let service: Box<dyn Service> = match Remote::find(home).await {
+        Some(owner) if OwnerCard::find(home).is_some_and(|card| card.shares_engines()) => {
+            Box::new(owner)
+        }
+        _ => Box::new(Session::new(server.clone(), Caller::User, Mode::Search)),
     };
+    if let Err(cause) = ask::<Vec<FunctionRecord>>(&*service, Request::ListTools).await {
+        findings.push(Fault.of("Engines", cause));
+        return findings;
+    }
     for engine in needed {
         let whose = match &engine {
             EngineId::Python { source, .. } => format!(" for {}", source.display()),
             EngineId::Matlab | EngineId::Octave => String::new(),
         };
-        let started = match &owner {
-            Some(owner) => owner.start_engine(engine.clone()).await,
-            None => hub.start_engine(engine.clone()).await,
-        };
-        findings.push(match started {
+        findings.push(match ask(&*service, Request::StartEngine(engine.clone())).await {
             Ok(()) => Good.of(engine.name(), format!("It starts{whose}.")),
             Err(cause) => Fault.of(engine.name(), format!("It does not start{whose}. {cause}")),
         });
@@ -151,7 +158,7 @@ async fn engines(hub: &Arc<Hub>, snapshot: &Snapshot) -> Vec<Finding> {
 }
 
 async fn entries(
-    hub: &Arc<Hub>,
+    workspace: &Arc<Workspace>,
     machine: &Machine,
     project: Option<&Path>,
 ) -> Result<Vec<Finding>> {
@@ -160,8 +167,9 @@ async fn entries(
     if project == Some(&machine.user_folder) {
         return Ok(findings);
     }
-    for card in connect::cards(hub, machine, project)? {
-        let (file, command) = (card.file.display(), mending_command(&card, &hub.snapshot().state));
+    for card in connect::cards(workspace, machine, project)? {
+        let (file, command) =
+            (card.file.display(), mending_command(&card, &workspace.snapshot().state));
         let scope = Scope::new(machine, card.agent, project)?;
         let (health, message) = match &card.status {
             CardStatus::NotConnected if project.is_some() => continue,
@@ -173,12 +181,14 @@ async fn entries(
             }
             // A project's entry is never started: anyone may have written it.
             CardStatus::Connected if project.is_some() => (Good, format!("{file} is up to date.")),
-            CardStatus::Connected => match trial::run(hub, &scope, &scope.entry()?, None).await {
-                Trial::Listed { tools } => {
-                    (Good, format!("{file} lists {}.", count(tools, "tool")))
+            CardStatus::Connected => {
+                match trial::run(workspace, &scope, &scope.entry()?, None).await {
+                    Trial::Listed { tools } => {
+                        (Good, format!("{file} lists {}.", count(tools, "tool")))
+                    }
+                    Trial::Failed { cause } => (Fault, format!("{file}: {cause}")),
                 }
-                Trial::Failed { cause } => (Fault, format!("{file}: {cause}")),
-            },
+            }
         };
         findings.push(health.of(&card.title, message));
         if card.transport.is_some() {

@@ -1,17 +1,24 @@
-//! Serves the catalog to agents. `docs/architecture.md` maps the modules and states their invariants.
+//! Decides who may call what, and sees each call through, whatever transport brought it.
+//!
+//! Open a [`Server`], and give each caller a [`Session`], which is the local [`Service`].
 
 pub mod access;
-pub mod connect;
-pub mod doctor;
-pub mod engine;
+mod arguments;
+pub mod calls;
+mod events;
 pub mod examples;
-pub mod hub;
-pub mod ipc;
-pub mod mcp;
 pub mod search;
+mod server;
+pub mod service;
 pub mod store;
+pub mod tools;
+pub mod workspace;
 
-pub use hub::Hub;
+pub use events::{Event, Events};
+pub use server::Server;
+pub use service::Service;
+pub use tools::Session;
+pub use workspace::Workspace;
 
 /// Runs work that blocks, such as reading the keychain, without holding up other calls.
 pub async fn unblock<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

@@ -30,22 +30,17 @@ function stack = decode(message, octave)
                     value = string(value);
                 end
                 at = at + 2;
-            case {4, 5, 9}
-                tag = tape(at);
+            case 4
+                sizes = tape(at + 4:at + 3 + tape(at + 3));
+                [value, count] = decode_array(message, read, tape(at + 1), tape(at + 2), sizes);
+                read = read + count;
+                at = at + 4 + numel(sizes);
+            case 5
                 sizes = tape(at + 2:at + 1 + tape(at + 1));
-                count = prod(sizes);
+                top = top - prod(sizes);
+                value = reshape(stack(top + 1:top + prod(sizes)), sizes);
                 at = at + 2 + numel(sizes);
-                if tag == 9
-                    top = top - count;
-                    value = reshape(stack(top + 1:top + count), sizes);
-                else
-                    value = reshape(tape(at:at + count - 1), sizes);
-                    at = at + count;
-                    if tag == 5
-                        value = logical(value);
-                    end
-                end
-            case 10
+            case 6
                 value = struct();
                 last = top;
                 top = top - 2 * tape(at + 1);
@@ -61,4 +56,20 @@ function stack = decode(message, octave)
         stack{top} = value; %#ok<AGROW>
     end
     stack = stack(1:top);
+end
+
+function [value, count] = decode_array(message, read, code, is_complex, sizes)
+    [classes, widths] = array_classes();
+    count = prod(sizes) * widths(code + 1) * (1 + is_complex);
+    bytes = message(read + 1:read + count);
+    if strcmp(classes{code + 1}, 'logical')
+        value = logical(bytes);
+    else
+        value = typecast(bytes, classes{code + 1});
+    end
+    if is_complex
+        value = complex(reshape(value(1:2:end), sizes), reshape(value(2:2:end), sizes));
+    else
+        value = reshape(value, sizes);
+    end
 end

@@ -1,65 +1,60 @@
-function [tape, text] = encode(value, octave, depth)
+function [tape, bytes] = encode(value, octave, depth)
     % ENCODE Gives a value as a column of numbers and one of bytes. tape.rs describes the format.
-    text = uint8([]);
-    if isfloat(value) && isreal(value) && ~issparse(value)
-        tape = [4; ndims(value); size(value)'; double(value(:))];
+    bytes = uint8([]);
+    if isa(value, 'double') && isscalar(value) && isreal(value) && ~isobject(value)
+        tape = [1; full(value)];
     elseif ischar(value) && (isrow(value) || isempty(value))
         if octave
-            text = uint8(value(:));
+            bytes = uint8(value(:));
         else
-            text = reshape(unicode2native(value(:)', 'UTF-8'), [], 1);
+            bytes = reshape(unicode2native(value(:)', 'UTF-8'), [], 1);
         end
-        tape = [2; numel(text)];
+        tape = [2; numel(bytes)];
     elseif depth > 64
         error('it is nested past the limit of 64 levels.');
     elseif (isnumeric(value) || islogical(value)) && ~issparse(value) && ~isobject(value)
-        tape = encode_array(value);
+        [tape, bytes] = encode_array(value);
     elseif iscell(value)
-        [tape, text] = encode_items(value, octave, depth);
-        tape = [tape; 9; ndims(value); size(value)'];
+        [tape, bytes] = encode_items(value, octave, depth);
+        tape = [tape; 5; ndims(value); size(value)'];
     elseif isstruct(value) && isscalar(value)
-        [tape, text] = encode_fields(fieldnames(value), struct2cell(value), octave, depth);
+        [tape, bytes] = encode_fields(fieldnames(value), struct2cell(value), octave, depth);
     elseif isa(value, 'containers.Map')
         names = keys(value);
         if ~iscellstr(names) %#ok<ISCLSTR>
             names = cellfun(@(key) num2str(key, 17), names, 'UniformOutput', false);
         end
-        [tape, text] = encode_fields(names, values(value), octave, depth);
+        [tape, bytes] = encode_fields(names, values(value), octave, depth);
     elseif isa(value, 'missing') && isscalar(value)
         tape = 0;
     else
-        [tape, text] = encode(simplify(value), octave, depth);
+        [tape, bytes] = encode(simplify(value), octave, depth);
     end
 end
 
-function tape = encode_array(value)
+function [tape, bytes] = encode_array(value)
+    is_complex = ~isreal(value);
+    tape = [4; find(strcmp(class(value), array_classes())) - 1; is_complex
+            ndims(value); size(value)'];
     if islogical(value)
-        tag = 5;
-        elements = value;
-    elseif ~isreal(value)
-        tag = 8;
-        elements = [real(value(:)), imag(value(:))]';
-    elseif isa(value, 'int64') || isa(value, 'uint64')
-        tag = 6 + isa(value, 'uint64');
-        elements = typecast(value(:), 'uint32');
-    else
-        tag = 4;
-        elements = value;
+        value = uint8(value);
+    elseif is_complex
+        value = [real(value(:)), imag(value(:))]';
     end
-    tape = [tag; ndims(value); size(value)'; double(elements(:))];
+    bytes = reshape(typecast(value(:), 'uint8'), [], 1);
 end
 
-function [tape, text] = encode_items(items, octave, depth)
+function [tape, bytes] = encode_items(items, octave, depth)
     tapes = cell(numel(items), 1);
-    texts = tapes;
+    pieces = tapes;
     for k = 1:numel(items)
-        [tapes{k}, texts{k}] = encode(items{k}, octave, depth + 1);
+        [tapes{k}, pieces{k}] = encode(items{k}, octave, depth + 1);
     end
     tape = vertcat(tapes{:});
-    text = uint8(vertcat(texts{:}));
+    bytes = uint8(vertcat(pieces{:}));
 end
 
-function [tape, text] = encode_fields(names, contents, octave, depth)
-    [tape, text] = encode_items([names(:), contents(:)]', octave, depth);
-    tape = [tape; 10; numel(names)];
+function [tape, bytes] = encode_fields(names, contents, octave, depth)
+    [tape, bytes] = encode_items([names(:), contents(:)]', octave, depth);
+    tape = [tape; 6; numel(names)];
 end

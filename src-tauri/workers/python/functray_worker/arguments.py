@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from .wire import GAP
 
-    Converter = Callable[[Any], Any]
+Converter = Callable[[Any], Any]
 
 NOT_FINITE = {"NaN": float("nan"), "Inf": float("inf"), "-Inf": float("-inf")}
 _MOST_WRAPPED = 100
@@ -116,10 +115,9 @@ class Parameters:
         try:
             for index, value in enumerate(args):
                 name = self._positional[index] if index < len(self._positional) else self._rest
-                if value is None:
-                    # The host fills a gap with null where it could not read the default.
+                if value is GAP:
                     args[index] = self._defaults.get(name)
-                elif name:
+                elif name and value is not None:
                     args[index] = converters[name](value)
             for name, value in kwargs.items():
                 convert = converters.get(name) or converters.get(self._any_name)

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
+from binascii import b2a_base64
+from collections.abc import Iterator
+from typing import Any
 
-from .wire import Wire, parse_json
+from .wire import Wire
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    # A line of JSON, and the doubles that its lists are cut from.
-    Request = tuple[bytes, bytes]
+# A line of JSON, and the buffer that follows it.
+Request = tuple[bytes, bytes]
 
 
 class Channel:
@@ -37,10 +36,11 @@ class Channel:
         else:
             frame_size = os.fpathconf(self._replies, "PC_PIPE_BUF")
             os.register_at_fork(after_in_child=self._disconnect)
-        self.setup: dict[str, Any] = parse_json(self._input.readline())
+        self.setup: dict[str, Any] = json.loads(self._input.readline())
         self.wire = Wire(self.setup["marker"])
         self._marker: bytes = self.setup["marker"].encode()
-        self._piece_size = frame_size - len(self._marker) - len("+\n")
+        # In base64, three bytes take four.
+        self._piece_size = (frame_size - len(self._marker) - len("+\n")) // 4 * 3
 
     def requests(self) -> Iterator[Request]:
         for line in self._input:
@@ -57,12 +57,11 @@ class Channel:
     def reply(self, message: dict[str, Any]) -> None:
         if self._is_forked:
             os._exit(0)
-        text = self.wire.spell(message)
-        start, size = 0, self._piece_size
-        while len(text) - start > size:
-            self._write(b"%b+%b\n" % (self._marker, text[start : start + size]))
-            start += size
-        self._write(b"%b.%b\n" % (self._marker, text[start:]))
+        whole = self.wire.spell(message)
+        for start in range(0, len(whole), self._piece_size):
+            end = start + self._piece_size
+            kind = b"+" if end < len(whole) else b"."
+            self._write(self._marker + kind + b2a_base64(whole[start:end]))
 
     def _write(self, frame: bytes) -> None:
         try:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
-from .arguments import NOT_FINITE, annotations_of, mismatch, only_type, to_float, to_int, unchanged
+from .arguments import (
+    NOT_FINITE,
+    Converter,
+    annotations_of,
+    mismatch,
+    only_type,
+    to_float,
+    to_int,
+    unchanged,
+)
 from .string_hints import evaluate
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from .arguments import Converter
-
-    Scope = dict[str, Any]
+Scope = dict[str, Any]
 
 _WRAPPERS = {"Required", "NotRequired", "ReadOnly", "Final"}
 _SEQUENCES = {"list", "Sequence", "MutableSequence", "Iterable", "Collection", "Reversible"}
@@ -119,6 +123,8 @@ _to_dict = _exactly(dict, "an object")
 
 
 def _to_complex(value: Any) -> complex:
+    if type(value) is complex:
+        return value
     if type(value) is dict and value.keys() == {"re", "im"}:
         return complex(to_float(value["re"]), to_float(value["im"]))
     return complex(to_float(value))

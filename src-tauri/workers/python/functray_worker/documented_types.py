@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from .arguments import to_float, to_int
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .arguments import Converter
+from .arguments import Converter, to_float, to_int
 
 
 def converter_for(parameter: str, docstring: str) -> Converter | None:

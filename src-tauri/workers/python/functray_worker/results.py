@@ -1,12 +1,11 @@
-"""Turns what a function returns into values that JSON can spell."""
+"""Turns what a function returns into values that the wire can carry."""
 
 from __future__ import annotations
 
-from .arguments import only_type
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from .arguments import only_type
+from .wire import Packed, pack_floats, pack_number
 
 DEEPEST = 64
 MOST_GENERATED_ITEMS = 1_000_000
@@ -20,21 +19,19 @@ class ResultError(Exception):
 def to_json(value: Any, depth: int = 0) -> Any:
     kind = type(value)
     if kind is float:
-        if value - value == 0:
-            return value
-        return "NaN" if value != value else "Inf" if value > 0 else "-Inf"
+        return value if value - value == 0 else pack_number(value)
     if kind is str:
         return value if value.isascii() else valid_text(value)
     if kind is int:
         return value if value in _INTEGERS else _digits(value)
-    if value is None or kind is bool:
+    if value is None or kind is bool or kind is Packed:
         return value
     if depth >= DEEPEST:
         raise ResultError(f"The result contains itself, or is nested more than {DEEPEST} levels.")
     if kind is list or kind is tuple:
         item_kind = only_type(value) if len(value) > 8 else None
         if item_kind is float:
-            return _packed(value)
+            return pack_floats(value)
         if _needs_no_change(value, item_kind):
             return list(value)
         return [to_json(item, depth + 1) for item in value]
@@ -60,12 +57,6 @@ def _needs_no_change(items: Any, kind: type | None) -> bool:
     return kind is bool or (kind is str and "".join(items).isascii())
 
 
-def _packed(doubles: Any) -> Any:
-    from array import array
-
-    return array("d", doubles)
-
-
 def _object(mapping: dict[Any, Any], depth: int) -> Any:
     result = {
         key if type(key) is str and key.isascii() else _key(key, depth): to_json(item, depth)
@@ -78,7 +69,8 @@ def _object(mapping: dict[Any, Any], depth: int) -> Any:
 
 
 def _key(key: Any, depth: int) -> str:
-    return str(to_json(key, depth))
+    plain = list(key) if isinstance(key, tuple) else to_json(key, depth)
+    return str(key if type(plain) is Packed else plain)
 
 
 def _digits(number: int) -> str:

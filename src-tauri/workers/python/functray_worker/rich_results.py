@@ -6,14 +6,12 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
+from typing import Any
 
 from .results import MOST_GENERATED_ITEMS, to_json, too_many_items
+from .wire import pack_array, pack_number
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Simplifier = Callable[[Any], Any]
+Simplifier = Callable[[Any], Any]
 
 _LARGEST_DENSE = 10_000
 
@@ -91,6 +89,10 @@ def _array(array: Any) -> Any:
         return list(array) if array.ndim else None if array != array else str(array)
     if kind in "fc" and array.dtype.char in "gG":
         array = array.astype(float if kind == "f" else complex)
+    # A subclass, such as a masked array, may hold more than its buffer.
+    is_plain = type(array).__name__ in ("ndarray", "matrix", "memmap")
+    if is_plain and array.size and kind in "biufc" and array.dtype.char != "e":
+        return pack_array(array)
     return array.tolist()
 
 
@@ -137,7 +139,7 @@ _BY_NAME: dict[str, Simplifier] = {
     "builtins.str": lambda text: "".join(text),
     "builtins.bytes": repr,
     "builtins.bytearray": repr,
-    "builtins.complex": lambda number: {"re": number.real, "im": number.imag},
+    "builtins.complex": pack_number,
     "collections.UserString": str,
     "array.array": list,
     "types.SimpleNamespace": vars,

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import builtins
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 
 def evaluate(text: str, scope: dict[str, Any]) -> Any:

@@ -2,56 +2,90 @@
 
 from __future__ import annotations
 
-import _json  # `json` imports `re`, which takes longer than all the rest of start-up.
+import io
+import json
+import math
+from array import array
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+# An argument that was left out before another.
+GAP = object()
 
-
-class _Dialect:
-    strict = True
-    object_hook: Any = None
-    object_pairs_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
+_DTYPES = {"double": "float64", "single": "float32", "logical": "bool"}
 
 
-_scan = _json.make_scanner(_Dialect)  # type: ignore[arg-type]
+class Packed:
+    """What goes in a reply's buffer, and the placeholder that describes it."""
+
+    def __init__(self, placeholder: dict[str, Any], buffer: bytes) -> None:
+        self.placeholder = placeholder
+        self.buffer = buffer
 
 
-def parse_json(line: bytes) -> Any:
-    return _scan(line.decode(), 0)[0]
+def pack_number(number: complex) -> Packed:
+    is_complex = isinstance(number, complex)
+    parts = [number.real, number.imag] if is_complex else [number.real]
+    return Packed({"number": {"complex": is_complex}}, array("d", parts).tobytes())
+
+
+def pack_floats(floats: Any) -> Packed:
+    return Packed({"floats": len(floats)}, array("d", floats).tobytes())
+
+
+def pack_array(values: Any) -> Packed:
+    """Takes a NumPy array of a type that MATLAB has too."""
+    values = values.astype(values.dtype.newbyteorder("<"), copy=False)
+    form = {"class": values.real.dtype.name, "complex": values.dtype.kind == "c"}
+    return Packed({"array": {**form, "shape": values.shape}}, values.tobytes())
 
 
 class Wire:
-    def __init__(self, marker: str) -> None:
-        self._packed = marker.strip("~")
+    def __init__(self, key: str) -> None:
+        self._key = key
+        self._incoming = io.BytesIO()
+        self._outgoing: list[bytes] = []
+        self._decoder = json.JSONDecoder(object_hook=self._unpack)
+        self._encoder = json.JSONEncoder(
+            default=self._place, separators=(",", ":"), check_circular=False, allow_nan=False
+        )
 
-    def parse(self, line: bytes, doubles: bytes) -> Any:
-        if not doubles:
-            return parse_json(line)
-        from array import array
-
-        def unpack(fields: dict[str, Any]) -> Any:
-            if self._packed not in fields:
-                return fields
-            start, end = fields[self._packed]
-            return array("d", doubles[8 * start : 8 * end]).tolist()
-
-        dialect = _Dialect()
-        dialect.object_hook = unpack
-        return _json.make_scanner(dialect)(line.decode(), 0)[0]  # type: ignore[arg-type]
+    def parse(self, line: bytes, buffer: bytes) -> Any:
+        with io.BytesIO(buffer) as self._incoming:
+            return self._decoder.raw_decode(line.decode())[0]
 
     def spell(self, message: dict[str, Any]) -> bytes:
-        lists: list[bytes] = []
+        line = self._encoder.encode(message)
+        buffer = b"".join(self._outgoing)
+        self._outgoing.clear()
+        return f"{line}\t{len(buffer)}\n".encode() + buffer
 
-        def pack(doubles: Any) -> str:
-            from binascii import b2a_base64
+    def _place(self, packed: Packed) -> dict[str, Any]:
+        self._outgoing.append(packed.buffer)
+        return {self._key: packed.placeholder}
 
-            lists.append(b2a_base64(doubles, newline=False))
-            return self._packed
+    def _unpack(self, fields: dict[str, Any]) -> Any:
+        placeholder = fields.get(self._key)
+        if placeholder is None:
+            return fields
+        if placeholder == "gap":
+            return GAP
+        if "floats" in placeholder:
+            return self._doubles(placeholder["floats"])
+        if "array" in placeholder:
+            return self._array(placeholder["array"])
+        if placeholder["number"]["complex"]:
+            return complex(*self._doubles(2))
+        return self._doubles(1)[0]
 
-        escape = _json.encode_basestring_ascii
-        encode = _json.make_encoder(None, pack, escape, None, ":", ",", False, False, False)
-        return b"\t".join(["".join(encode(message, 0)).encode(), *lists])
+    def _doubles(self, count: int) -> list[float]:
+        return array("d", self._incoming.read(8 * count)).tolist()
+
+    def _array(self, form: dict[str, Any]) -> Any:
+        import numpy
+
+        dtype = numpy.dtype(_DTYPES.get(form["class"], form["class"]))
+        if form["complex"]:
+            dtype = numpy.result_type(dtype, numpy.complex64)
+        buffer = self._incoming.read(math.prod(form["shape"]) * dtype.itemsize)
+        # A copy, since the function may write to it.
+        return numpy.frombuffer(buffer, dtype).reshape(form["shape"]).copy()

@@ -3,7 +3,7 @@
   import { Live } from "../../lib/live.svelte";
   import { moment } from "../../lib/words";
 
-  const calls = new Live(["calls"], () => ask("live_calls"));
+  const calls = new Live(["calls"], () => ask("calls"));
 </script>
 
 {#if calls.value?.length}
@@ -18,7 +18,7 @@
         <button
           class="danger"
           title="If the function does not stop when asked, its engine is restarted."
-          onclick={() => ask("stop_call", { id: call.id })}
+          onclick={() => ask("stop_call", { call: call.id })}
         >
           Stop
         </button>

@@ -1,8 +1,8 @@
 <script lang="ts">
-  import type { Ending } from "../../lib/contract";
+  import type { TryResult } from "../../lib/contract";
   import { duration, spacedJson } from "../../lib/words";
 
-  const { ending }: { ending: Ending } = $props();
+  const { ending }: { ending: TryResult } = $props();
 
   const reveal = (section: Element) => section.scrollIntoView({ block: "nearest" });
 </script>

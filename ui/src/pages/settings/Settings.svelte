@@ -1,6 +1,7 @@
 <script lang="ts">
   import Fault from "../../components/Fault.svelte";
   import Field from "../../components/Field.svelte";
+  import LogButtons from "../../components/LogButtons.svelte";
   import PathField from "../../components/PathField.svelte";
   import { ask } from "../../lib/ask";
   import { choose, toast } from "../../lib/feedback.svelte";
@@ -113,6 +114,15 @@
       </div>
     </section>
   {/if}
+  <section>
+    <h3>Log</h3>
+    <div class="stack">
+      <LogButtons />
+      <p class="muted small">
+        It notes engines and calls, for a report of a fault. It holds no secrets and no arguments.
+      </p>
+    </div>
+  </section>
 </div>
 
 <style>

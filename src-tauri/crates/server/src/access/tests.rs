@@ -6,11 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{Verdict::*, *};
-use crate::{
-    Hub,
-    hub::Options,
-    mcp::{Mode, Session, ToolCall},
-};
+use crate::{Server, Session, service::ToolCall, tools::Mode, workspace::Options};
 
 fn function(file: &str, name: &str, category: &str) -> Function {
     let declaration = Declaration {
@@ -149,26 +145,22 @@ async fn reach(functions: &BTreeSet<(String, String)>, rules: &str) -> [BTreeSet
         std::fs::write(&file, old + &declared).unwrap();
         options.sources.push(Source::new(SourceKind::Scripts, &file));
     }
-    let hub = Hub::open(options).unwrap();
-    let token = hub
+    let server = Server::open(options).unwrap();
+    let token = server
+        .workspace
         .store()
         .create_token("t", TokenEdit { rules: Some(rules.into()), ..TokenEdit::default() })
         .unwrap();
-    let session = |mode| Session {
-        hub: hub.clone(),
-        caller: Caller::Token(token.id.clone()),
-        mode,
-        client: Default::default(),
-    };
+    let session = |mode| Session::new(server.clone(), Caller::Token(token.id.clone()), mode);
     let call = async |mode, name: &str, arguments: Value| {
         let call = ToolCall {
             name: name.into(),
             arguments: serde_json::from_value(arguments).unwrap(),
             agent: String::new(),
         };
-        session(mode).call(call, Default::default(), Default::default()).await
+        session(mode).call(call, Default::default()).await
     };
-    let ids = |answer: crate::hub::Answer| {
+    let ids = |answer: crate::tools::Answer| {
         let records = answer.structured.unwrap()["functions"].take();
         records
             .as_array()
@@ -188,7 +180,8 @@ async fn reach(functions: &BTreeSet<(String, String)>, rules: &str) -> [BTreeSet
         assert!(said.starts_with("Wrong arguments") || said.starts_with("There is no function"));
         called.extend(said.starts_with("Wrong").then_some(id));
     }
-    let explained = Rules::parse(rules).unwrap().explain(&hub.snapshot().catalog).functions;
+    let explained =
+        Rules::parse(rules).unwrap().explain(&server.workspace.snapshot().catalog).functions;
     let reach = [
         tools.into_iter().map(|tool| tool.id).collect(),
         ids(call(Mode::List, "list-func", json!({})).await),
@@ -196,7 +189,7 @@ async fn reach(functions: &BTreeSet<(String, String)>, rules: &str) -> [BTreeSet
         called,
         explained.into_iter().filter(|each| each.verdict != Deny).map(|each| each.id).collect(),
     ];
-    hub.close().await;
+    server.close().await;
     reach
 }
 

@@ -4,14 +4,16 @@ use std::path::Path;
 
 use functray_agent_config::{Entry, Machine, Scope, TOKEN_VARIABLE, Transport};
 use functray_base::{Error, Result, Secret};
+use functray_ipc::OwnerCard;
+use functray_mcp;
+use functray_server::{
+    Workspace,
+    access::{Caller, Token, TokenEdit},
+    tools::Mode,
+};
+use strum::VariantArray;
 
 use super::ConnectRequest;
-use crate::{
-    Hub,
-    access::{Caller, Token, TokenEdit},
-    ipc::OwnerCard,
-    mcp::{self, Mode},
-};
 
 /// Above this, a tool for each function crowds the model's context.
 const MAX_FUNCTIONS_IN_BASIC_MODE: usize = 40;
@@ -33,12 +35,12 @@ pub struct Plan {
 impl Plan {
     /// Changes nothing. `written` is the entry that the agent has now.
     pub fn draft(
-        hub: &Hub,
+        workspace: &Workspace,
         machine: &Machine,
         request: &ConnectRequest,
         written: Option<Entry>,
     ) -> Result<Self> {
-        let token = chosen_token(hub, request)?;
+        let token = chosen_token(workspace, request)?;
         let secret = token.as_ref().and_then(|token| {
             let held = [request.token.as_deref(), written.as_ref().and_then(Entry::secret)];
             known_secret(token, held.into_iter().flatten())
@@ -56,7 +58,7 @@ impl Plan {
 
         // With no token the caller is the user, who reaches just what `func:*` does.
         let functions =
-            hub.current_blocking()?.view(&Caller::from_token(token.clone()))?.tools.len();
+            workspace.current_blocking()?.view(&Caller::from_token(token.clone()))?.tools.len();
         let fitting =
             if functions <= MAX_FUNCTIONS_IN_BASIC_MODE { Mode::Basic } else { Mode::Search };
         let mode = request.mode.unwrap_or(fitting);
@@ -64,11 +66,11 @@ impl Plan {
         let mut entry = match request.transport {
             Transport::Stdio => {
                 let program = text(machine.permanent_program()?)?;
-                Entry::stdio(program, text(hub.home().path())?, id, &mode.to_string())
+                Entry::stdio(program, text(workspace.home().path())?, id, &mode.to_string())
             }
             Transport::Http => {
                 let secret = secret.clone().unwrap_or_else(|| format!("{id}:to come").into());
-                let url = url(hub, mode)?;
+                let url = url(workspace, mode)?;
                 Entry::Http { url, secret: request.project.is_none().then_some(secret) }
             }
         };
@@ -80,26 +82,26 @@ impl Plan {
 
     /// Like a draft, with the token made and its secret known.
     pub fn finalize(
-        hub: &Hub,
+        workspace: &Workspace,
         machine: &Machine,
         request: &ConnectRequest,
         written: Option<Entry>,
     ) -> Result<Self> {
-        let draft = Self::draft(hub, machine, request, written.clone())?;
+        let draft = Self::draft(workspace, machine, request, written.clone())?;
         let issued = match &draft.token {
             None => {
                 let edit = TokenEdit { rules: Some("func:*".into()), ..TokenEdit::default() };
-                hub.store().create_token(&request.agent.to_string(), edit)?
+                workspace.store().create_token(&request.agent.to_string(), edit)?
             }
             Some(id) if draft.rotates => {
                 tracing::warn!("{}", rotation_note(id));
-                hub.store().rotate_token(id)?
+                workspace.store().rotate_token(id)?
             }
             Some(_) => return Ok(draft),
         };
         let request =
             ConnectRequest { token: Some(issued.text.expose().into()), ..request.clone() };
-        Self::draft(hub, machine, &request, written)
+        Self::draft(workspace, machine, &request, written)
     }
 
     pub fn notes(&self, scope: &Scope) -> Vec<String> {
@@ -146,7 +148,9 @@ impl Plan {
 pub fn mode_of(entry: &Entry) -> Option<Mode> {
     match entry {
         Entry::Stdio { .. } => entry.flag("--mode").unwrap_or("basic").parse().ok(),
-        Entry::Http { url, .. } => Mode::ALL.into_iter().find(|mode| url.ends_with(mode.path())),
+        Entry::Http { url, .. } => {
+            Mode::VARIANTS.iter().copied().find(|mode| url.ends_with(mode.path()))
+        }
     }
 }
 
@@ -155,18 +159,18 @@ pub fn token_id_of(entry: &Entry) -> Option<&str> {
 }
 
 /// Where the owner listens, or will when it starts.
-pub fn url(hub: &Hub, mode: Mode) -> Result<String> {
-    let port = live_port(hub).unwrap_or(hub.current_blocking()?.settings.port);
-    Ok(format!("{}{}", mcp::http::url(port), mode.path()))
+pub fn url(workspace: &Workspace, mode: Mode) -> Result<String> {
+    let port = live_port(workspace).unwrap_or(workspace.current_blocking()?.settings.port);
+    Ok(format!("{}{}", functray_mcp::http::url(port), mode.path()))
 }
 
-pub fn live_port(hub: &Hub) -> Option<u16> {
-    OwnerCard::find(hub.home())?.port
+pub fn live_port(workspace: &Workspace) -> Option<u16> {
+    OwnerCard::find(workspace.home())?.port
 }
 
 /// None when the agent's own token is wanted and does not exist yet.
-fn chosen_token(hub: &Hub, request: &ConnectRequest) -> Result<Option<Token>> {
-    let state = hub.current_blocking()?.state.clone();
+fn chosen_token(workspace: &Workspace, request: &ConnectRequest) -> Result<Option<Token>> {
+    let state = workspace.current_blocking()?.state.clone();
     let token = match request.token.as_deref() {
         Some(given) => Some(state.token(given.split(':').next().unwrap_or(given))?),
         None => state.tokens.iter().find(|token| token.name == request.agent.to_string()),

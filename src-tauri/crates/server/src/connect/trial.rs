@@ -3,8 +3,9 @@
 use std::{io, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail};
-use functray_agent_config::{Entry, Scope, TOKEN_HEADER, TOKEN_VARIABLE};
-use functray_base::{Secret, VERSION};
+use functray_agent_config::{Entry, Scope, TOKEN_VARIABLE};
+use functray_base::{Secret, TOKEN_HEADER, VERSION};
+use functray_server::Workspace;
 use futures_util::{SinkExt, TryFutureExt, stream};
 use http_body_util::BodyExt;
 use hyper::{Request, Uri};
@@ -21,7 +22,6 @@ use tokio::{net::TcpStream, process::Command, sync::mpsc};
 use tokio_util::sync::PollSender;
 
 use super::{Trial, plan};
-use crate::Hub;
 
 /// This revision needs no handshake and no session.
 const PROTOCOL: ProtocolVersion = ProtocolVersion::V_2026_07_28;
@@ -29,12 +29,17 @@ const PROTOCOL: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// `token` stands in for the variable that a project's HTTP entry names.
-pub async fn run(hub: &Hub, scope: &Scope<'_>, entry: &Entry, token: Option<&Secret>) -> Trial {
+pub async fn run(
+    workspace: &Workspace,
+    scope: &Scope<'_>,
+    entry: &Entry,
+    token: Option<&Secret>,
+) -> Trial {
     let count = async {
         match entry {
             Entry::Stdio { command, args } => over_stdio(scope, command, args).await,
             // Whatever else might hold the port must not be sent the token.
-            Entry::Http { .. } if plan::live_port(hub).is_none() => {
+            Entry::Http { .. } if plan::live_port(workspace).is_none() => {
                 bail!("Functray is not running. Start the app, or `functray serve`.")
             }
             Entry::Http { url, secret } => {

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use functray_agent_config::{Agent, LayerConflict, Transport};
+use functray_server::tools::Mode;
 use serde::{Deserialize, Serialize};
-
-use crate::mcp::Mode;
 
 /// What the user has asked to change in an entry.
 #[derive(Default)]

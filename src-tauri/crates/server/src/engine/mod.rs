@@ -1,40 +1,57 @@
-//! The only module that knows about processes. Engines start on first use and stay warm.
+//! Runs calls on MATLAB, Octave and Python, and knows nothing of the catalog.
+//!
+//! Take a [`Turn`] from [`Engines`], start its worker, and run an [`Invocation`] on it. Engines
+//! start on first use and stay warm.
 
-mod datum;
+mod generation;
 pub mod interpreters;
+mod invocation;
 mod matlab;
+mod output;
 mod platform;
 mod pool;
 mod process;
 mod progress;
 mod python;
-mod reply;
-mod run;
 mod scratch;
+#[cfg(any(test, feature = "scripted"))]
+pub mod scripted;
 mod stream;
+#[cfg(test)]
+mod tests;
+mod turn;
 mod worker;
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Instant};
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
-pub(crate) use datum::{Arguments, Datum, non_finite};
-use functray_base::Home;
-use functray_catalog::{Catalog, Function, Language, LoadedSource, SourceKind};
+use functray_base::Result;
+use futures_util::future::join_all;
+pub use generation::Client;
+pub use invocation::{Arguments, Codebase, Entry, Environment, Invocation, Setup, Target};
 use parking_lot::Mutex;
 use pool::Pool;
 pub use progress::{Progress, ProgressUpdates};
-pub(crate) use reply::{Failure, Reply};
-pub(crate) use run::{Controls, Run};
 use serde::{Deserialize, Serialize};
-
-use crate::store::Env;
-
-/// DataFlux scripts keep no state, so their calls overlap unless the user says otherwise.
-const SCRIPT_WORKERS: usize = 4;
+use tokio_util::sync::CancellationToken;
+pub use turn::{Completion, Controls, Turn};
+pub use worker::{Failure, Launcher, Reply, launch};
 
 /// What runs MATLAB code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::VariantNames,
+)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum EngineChoice {
     /// MATLAB, or Octave where there is none.
     #[default]
@@ -81,101 +98,91 @@ pub enum EngineState {
     Busy,
 }
 
-/// One connection, or one token's stateless requests: whoever must be told of a lost workspace.
-#[derive(Clone, Debug)]
-pub struct Client {
-    pub id: String,
-    pub since: Instant,
-}
-
-/// All that engines take from the command line, the settings and the keychain.
-pub(crate) struct Setup {
-    pub home: Home,
-    pub matlab_kind: MatlabKind,
-    pub matlab_root: Option<PathBuf>,
-    pub python: Option<PathBuf>,
-    pub startup_code: String,
-    pub working_folder: Option<PathBuf>,
-    /// MATLAB calls stay in whatever folder the last one left.
-    pub shares_folder: bool,
-    pub env: Env,
-}
-
-pub(crate) struct Job {
-    pub function: Arc<Function>,
-    pub source: Arc<LoadedSource>,
-    pub catalog: Arc<Catalog>,
-    pub setup: Arc<Setup>,
-    pub arguments: Arguments,
-}
-
-pub(crate) struct Engines {
-    pools: Mutex<HashMap<EngineId, Arc<Pool>>>,
+pub struct Engines {
+    /// None once they are closed.
+    pools: Mutex<Option<HashMap<EngineId, Arc<Pool>>>>,
+    launcher: Launcher,
     changed: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Engines {
-    pub fn new(changed: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { pools: Mutex::default(), changed: Arc::new(changed) }
+    pub fn new(launcher: Launcher, changed: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { pools: Mutex::new(Some(HashMap::new())), launcher, changed: Arc::new(changed) }
     }
 
-    /// Only a Python engine needs its `source`.
-    pub fn pool(&self, id: EngineId, source: Option<&LoadedSource>) -> Arc<Pool> {
-        let source = source.filter(|_| id.matlab_kind().is_none());
-        let default =
-            if matches!(id, EngineId::Python { scripts: true, .. }) { SCRIPT_WORKERS } else { 1 };
-        let size = source.and_then(|loaded| loaded.source.workers).unwrap_or(default);
-        let mut pools = self.pools.lock();
-        if let Some(pool) = pools.get(&id).filter(|pool| pool.size == size) {
-            return pool.clone();
+    /// Waits in the engine's queue. `None` means that the wait was cancelled, or the engines closed.
+    pub async fn turn(
+        &self,
+        environment: &Environment,
+        progress: &Progress,
+        cancel: &CancellationToken,
+    ) -> Result<Option<Turn>> {
+        let Some(pool) = self.pool(environment) else { return Ok(None) };
+        pool.turn(progress, cancel).await
+    }
+
+    /// Starts an engine ahead of its first call.
+    pub async fn start(&self, environment: &Environment) -> Result<()> {
+        // A busy engine has started, and its call may take hours.
+        if self.status(&environment.engine).state == EngineState::Busy {
+            return Ok(());
         }
-        let pool = Arc::new(Pool::new(id.clone(), size, self.changed.clone()));
-        pools.insert(id, pool.clone());
-        pool
+        let progress = Progress::default();
+        match self.turn(environment, &progress, &CancellationToken::new()).await? {
+            Some(mut turn) => turn.start(environment, None, &Controls::default(), &progress).await,
+            None => Ok(()),
+        }
+        .map_err(Completion::into_error)
     }
 
+    pub fn status(&self, id: &EngineId) -> EngineStatus {
+        self.find(id).map_or_else(|| id.status(EngineState::Stopped, 0), |pool| pool.status())
+    }
+
+    /// Of the engines that have been used.
     pub fn statuses(&self) -> Vec<EngineStatus> {
-        let mut statuses: Vec<_> = self.pools.lock().values().map(|pool| pool.status()).collect();
+        let pools = self.pools.lock();
+        let mut statuses: Vec<_> = pools.iter().flatten().map(|(_, pool)| pool.status()).collect();
         statuses.sort_by(|one, other| one.id.cmp(&other.id));
         statuses
     }
 
+    /// Frees the engine's memory and licence. Its running call fails, and the next one starts it again.
     pub async fn stop(&self, id: &EngineId) {
-        let pool = self.pools.lock().get(id).cloned();
-        if let Some(pool) = pool {
+        if let Some(pool) = self.find(id) {
             pool.stop("the user stopped it").await;
         }
     }
 
-    /// Lets go of the Python workers of sources that are gone. Calls in flight hold theirs to the end.
-    pub fn keep_only(&self, catalog: &Catalog) {
-        let is_served =
-            |id: &EngineId| catalog.sources.iter().any(|source| EngineId::python(source) == *id);
-        self.pools.lock().retain(|id, _| id.matlab_kind().is_some() || is_served(id));
+    /// Lets go of the other engines. Calls in flight hold their workers to the end.
+    pub fn retain(&self, is_wanted: impl Fn(&EngineId) -> bool) {
+        self.pools.lock().iter_mut().for_each(|pools| pools.retain(|id, _| is_wanted(id)));
     }
 
+    /// Ends every worker, and fails the calls that run or wait.
     pub async fn close(&self) {
-        let pools = std::mem::take(&mut *self.pools.lock());
-        futures_util::future::join_all(pools.values().map(|pool| pool.close())).await;
+        let pools = self.pools.lock().take().unwrap_or_default();
+        join_all(pools.values().map(|pool| pool.close())).await;
+    }
+
+    fn find(&self, id: &EngineId) -> Option<Arc<Pool>> {
+        self.pools.lock().as_ref()?.get(id).cloned()
+    }
+
+    fn pool(&self, Environment { engine, workers, .. }: &Environment) -> Option<Arc<Pool>> {
+        let mut pools = self.pools.lock();
+        let pools = pools.as_mut()?;
+        if let Some(pool) = pools.get(engine).filter(|pool| pool.size == *workers) {
+            return Some(pool.clone());
+        }
+        let pool =
+            Arc::new(Pool::new(engine.clone(), *workers, self.launcher, self.changed.clone()));
+        pools.insert(engine.clone(), pool.clone());
+        Some(pool)
     }
 }
 
 impl EngineId {
-    pub(crate) fn of(function: &Function, source: &LoadedSource, for_matlab: MatlabKind) -> Self {
-        match function.declaration.signature.language {
-            Language::Matlab => for_matlab.into(),
-            Language::Octave => Self::Octave,
-            Language::Python => Self::python(source),
-        }
-    }
-
-    pub(crate) fn python(loaded: &LoadedSource) -> Self {
-        Self::Python {
-            source: loaded.source.path.clone(),
-            scripts: loaded.source.kind == SourceKind::Scripts,
-        }
-    }
-
     pub fn name(&self) -> &'static str {
         match self {
             Self::Matlab => "MATLAB",
@@ -184,18 +191,15 @@ impl EngineId {
         }
     }
 
-    fn matlab_kind(&self) -> Option<MatlabKind> {
-        match self {
-            Self::Matlab => Some(MatlabKind::Matlab),
-            Self::Octave => Some(MatlabKind::Octave),
-            Self::Python { .. } => None,
-        }
+    fn status(&self, state: EngineState, waiting: usize) -> EngineStatus {
+        EngineStatus { id: self.clone(), name: self.name().to_owned(), state, waiting }
     }
 
-    fn what_is_kept(&self) -> &'static str {
+    /// What the end of a worker costs, worded to follow "so".
+    fn loss(&self) -> &'static str {
         match self {
-            Self::Python { .. } => "its module state was",
-            Self::Matlab | Self::Octave => "the workspace was",
+            Self::Python { .. } => "its module state was lost",
+            Self::Matlab | Self::Octave => "the workspace was lost",
         }
     }
 }
@@ -206,23 +210,5 @@ impl From<MatlabKind> for EngineId {
             MatlabKind::Matlab => Self::Matlab,
             MatlabKind::Octave => Self::Octave,
         }
-    }
-}
-
-impl Default for Client {
-    fn default() -> Self {
-        Self { id: functray_base::random_hex(8), since: Instant::now() }
-    }
-}
-
-impl Job {
-    fn working_folder(&self) -> &std::path::Path {
-        self.setup.working_folder.as_deref().unwrap_or(self.source.folder())
-    }
-}
-
-impl Setup {
-    fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.env.iter().map(|(name, value)| (name.as_str(), value.expose()))
     }
 }

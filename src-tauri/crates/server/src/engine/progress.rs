@@ -10,9 +10,9 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
-/// Where a call says what it is doing. By default nobody listens.
-#[derive(Clone, Default)]
-pub struct Progress(Option<watch::Sender<String>>);
+/// Where a call says what it is doing.
+#[derive(Clone)]
+pub struct Progress(watch::Sender<String>);
 
 /// A call's progress, paced for sending to a client.
 pub struct ProgressUpdates {
@@ -20,26 +20,20 @@ pub struct ProgressUpdates {
     pause: Option<Duration>,
 }
 
+impl Default for Progress {
+    fn default() -> Self {
+        Self(watch::Sender::new("Running".to_owned()))
+    }
+}
+
 impl Progress {
-    pub fn channel() -> (Self, ProgressUpdates) {
-        let (sender, latest) = watch::channel("Running".to_owned());
-        (Self(Some(sender)), ProgressUpdates { latest, pause: None })
-    }
-
-    pub fn is_wanted(&self) -> bool {
-        self.0.is_some()
-    }
-
     pub fn report(&self, message: impl Into<String>) {
-        self.report_with(|| Some(message.into()));
+        self.0.send_replace(message.into());
     }
 
-    pub(super) fn report_with(&self, message: impl FnOnce() -> Option<String>) {
-        if let Some(sender) = &self.0
-            && let Some(message) = message()
-        {
-            sender.send_replace(message);
-        }
+    /// What is reported from now on.
+    pub fn updates(&self) -> ProgressUpdates {
+        ProgressUpdates { latest: self.0.subscribe(), pause: None }
     }
 }
 

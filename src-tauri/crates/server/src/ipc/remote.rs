@@ -1,154 +1,139 @@
-//! A connection to the home's owner.
+//! The home's owner, as a service.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use functray_base::{Error, Home, Result};
-use functray_catalog::{FunctionRecord, ReloadReport};
+use async_trait::async_trait;
+use functray_base::{Error, ErrorCode, Home, Result};
+use functray_engine::Progress;
+use functray_server::{
+    Service,
+    access::Caller,
+    service::{Request, Response},
+    tools::Mode,
+};
+use futures_util::{StreamExt, stream::BoxStream};
 use parking_lot::Mutex;
 use tokio::{
-    sync::{oneshot, watch},
-    task::AbortHandle,
+    sync::{mpsc, watch},
+    time::timeout,
+};
+use tokio_stream::wrappers::WatchStream;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{
+    OwnerCard, socket,
+    wire::{self, Hello, Inbox, Message, Outbox},
 };
 
-use super::{
-    OwnerCard, socket,
-    wire::{self, Hello, Inbox, Outbox, Request, Response},
-};
-use crate::{
-    access::Caller,
-    engine::{EngineId, Progress},
-    hub::Answer,
-    mcp::{Mode, ToolCall},
-};
+/// An owner is silent this long only if it is suspended or stuck. They are counted one by one, so
+/// that the time that this process was itself suspended does not count.
+const SILENT_SECONDS: u32 = 10;
 
 pub struct Remote {
+    pid: u32,
     outbox: Outbox,
-    waiting: Arc<Mutex<Waiting>>,
-    reader: AbortHandle,
+    pending: Arc<Mutex<Pending>>,
+    tools_changed: watch::Receiver<()>,
+    reader: AbortOnDropHandle<()>,
 }
 
+/// Where the messages for each request go.
 #[derive(Default)]
-struct Waiting {
+struct Pending {
     last_number: u64,
-    requests: HashMap<u64, (oneshot::Sender<Response>, Progress)>,
-    closed: bool,
+    by_number: HashMap<u64, mpsc::UnboundedSender<Message>>,
 }
-
-/// Cancels a request whose answer is no longer awaited.
-struct Outstanding<'a>(&'a Remote, u64);
 
 impl Remote {
     /// Connects as the user, if the home has an owner.
     pub async fn find(home: &Home) -> Option<Self> {
-        Self::as_user(&OwnerCard::find(home)?).await
+        Self::connect(&OwnerCard::find(home)?, Caller::User, Mode::Search).await
     }
 
-    pub(crate) async fn as_user(card: &OwnerCard) -> Option<Self> {
-        Self::connect(card, Caller::User, Mode::Search, watch::Sender::default()).await
-    }
-
-    pub(super) async fn connect(
-        card: &OwnerCard,
-        caller: Caller,
-        mode: Mode,
-        tools_changed: watch::Sender<()>,
-    ) -> Option<Self> {
+    pub(crate) async fn connect(card: &OwnerCard, caller: Caller, mode: Mode) -> Option<Self> {
         let (inbox, outbox) = wire::open(socket::connect(&card.socket).await.ok()?);
-        outbox.send(&Hello { caller, mode });
-        let waiting = Arc::<Mutex<Waiting>>::default();
-        let reader = tokio::spawn(read(inbox, waiting.clone(), tools_changed)).abort_handle();
-        Some(Self { outbox, waiting, reader })
+        outbox.send(0, &Hello { caller, mode });
+        let pending = Arc::<Mutex<Pending>>::default();
+        let (changes, tools_changed) = watch::channel(());
+        let reader = AbortOnDropHandle::new(tokio::spawn(read(inbox, pending.clone(), changes)));
+        Some(Self { pid: card.pid, outbox, pending, tools_changed, reader })
     }
 
-    pub async fn reload(&self) -> Result<ReloadReport> {
-        match self.ask(Request::Reload, Progress::default()).await {
-            Some(Response::Reloaded(report)) => report,
-            _ => Err(Error::not_found("Functray quit before it had reloaded.")),
-        }
+    pub(crate) fn is_closed(&self) -> bool {
+        self.reader.is_finished()
     }
+}
 
-    pub async fn start_engine(&self, id: EngineId) -> Result<()> {
-        match self.ask(Request::StartEngine(id), Progress::default()).await {
-            Some(Response::Started(started)) => started,
-            _ => Err(Error::not_found("Functray quit meanwhile.")),
-        }
-    }
-
-    /// Returns whether the owner has a window to show.
-    pub async fn show_window(&self) -> bool {
-        matches!(
-            self.ask(Request::ShowWindow, Progress::default()).await,
-            Some(Response::Shown(true))
-        )
-    }
-
-    pub(super) fn is_closed(&self) -> bool {
-        self.waiting.lock().closed
-    }
-
-    /// `None` if the owner went away.
-    pub(super) async fn tools(&self) -> Option<Result<Vec<FunctionRecord>>> {
-        let Response::Tools(tools) = self.ask(Request::Tools, Progress::default()).await? else {
-            return None;
-        };
-        Some(tools)
-    }
-
-    /// `None` if the owner went away, whether or not the function had run.
-    pub(super) async fn call(&self, call: ToolCall, progress: Progress) -> Option<Answer> {
-        let request = Request::Call { call, wants_progress: progress.is_wanted() };
-        let Response::Answer(answer) = self.ask(request, progress).await? else { return None };
-        Some(answer)
-    }
-
-    async fn ask(&self, request: Request, progress: Progress) -> Option<Response> {
-        let (sender, response) = oneshot::channel();
+#[async_trait]
+impl Service for Remote {
+    async fn request(&self, request: Request, progress: Progress) -> Result<Response> {
+        let (sender, mut messages) = mpsc::unbounded_channel();
         let number = {
-            let mut waiting = Some(self.waiting.lock()).filter(|waiting| !waiting.closed)?;
-            waiting.last_number += 1;
-            let number = waiting.last_number;
-            waiting.requests.insert(number, (sender, progress));
+            let mut pending = self.pending.lock();
+            pending.last_number += 1;
+            let number = pending.last_number;
+            pending.by_number.insert(number, sender);
             number
         };
-        let _outstanding = Outstanding(self, number);
-        self.outbox.send(&(number, request));
-        response.await.ok()
-    }
-}
+        let _cancel_on_leaving = scopeguard::guard((), |()| {
+            if self.pending.lock().by_number.remove(&number).is_some() {
+                self.outbox.send(number, &None::<Request>);
+            }
+        });
+        self.outbox.send(number, &request);
+        let consequence = match request {
+            Request::CallTool(_) => {
+                " The function may have run, wholly or in part, and was not run again."
+            }
+            _ => "",
+        };
+        drop(request);
 
-impl Drop for Outstanding<'_> {
-    fn drop(&mut self) {
-        let Self(remote, number) = self;
-        if remote.waiting.lock().requests.remove(number).is_some() {
-            remote.outbox.send(&(number, None::<Request>));
-        }
-    }
-}
-
-impl Drop for Remote {
-    fn drop(&mut self) {
-        self.reader.abort();
-    }
-}
-
-async fn read(mut inbox: Inbox, waiting: Arc<Mutex<Waiting>>, tools_changed: watch::Sender<()>) {
-    while let Some((number, response)) = inbox.receive::<(u64, Response)>().await {
-        let requests = &mut waiting.lock().requests;
-        match response {
-            Response::ToolsChanged => tools_changed.send_replace(()),
-            Response::Progress(message) => {
-                if let Some((_, progress)) = requests.get(&number) {
+        let mut silence = 0;
+        while silence < SILENT_SECONDS {
+            match timeout(Duration::from_secs(1), messages.recv()).await {
+                Ok(Some(Message::Response(response))) => return response,
+                Ok(Some(Message::Progress(message))) => {
+                    silence = 0;
                     progress.report(message);
                 }
-            }
-            last => {
-                if let Some((sender, _)) = requests.remove(&number) {
-                    let _ = sender.send(last);
+                Err(_) if !self.is_closed() => silence += 1,
+                _ => {
+                    let message =
+                        format!("Functray quit or restarted during this call.{consequence}");
+                    return Err(Error::new(ErrorCode::Disconnected, message));
                 }
             }
         }
+        let message = format!(
+            "The running Functray, process {}, does not answer. If it is suspended, as by Ctrl+Z, \
+             resume it. Otherwise end it and start it again.{consequence}",
+            self.pid
+        );
+        tracing::info!("{message}");
+        Err(Error::new(ErrorCode::Io, message))
     }
-    *waiting.lock() = Waiting { closed: true, ..Waiting::default() };
+
+    fn tool_changes(&self) -> BoxStream<'static, ()> {
+        WatchStream::from_changes(self.tools_changed.clone()).boxed()
+    }
+}
+
+async fn read(mut inbox: Inbox, pending: Arc<Mutex<Pending>>, tools_changed: watch::Sender<()>) {
+    while let Some((number, message)) = inbox.receive().await {
+        let message = message.unwrap_or_else(|fault| Message::Response(Err(fault)));
+        let requests = &mut pending.lock().by_number;
+        let request = match message {
+            Message::ToolsChanged => {
+                tools_changed.send_replace(());
+                continue;
+            }
+            Message::Progress(_) => requests.get(&number).cloned(),
+            Message::Response(_) => requests.remove(&number),
+        };
+        let _ = request.map(|request| request.send(message));
+    }
+    pending.lock().by_number.clear();
     // The client lists again, which finds the next owner or starts to watch the sources here.
     tools_changed.send_replace(());
 }

@@ -1,9 +1,10 @@
-//! What an owner and the processes that use it say to each other, one JSON text a line.
+//! What an owner and the processes that use it say to each other, one message a line.
 //!
-//! It is private to one version of Functray. There is no message that answers an approval.
+//! A line is a number and then JSON, so that one request that cannot be read fails alone. It is
+//! private to one version of Functray. There is no message that answers an approval.
 
-use functray_base::Result;
-use functray_catalog::{FunctionRecord, ReloadReport};
+use functray_base::{Error, Result, limits};
+use functray_server::{access::Caller, service::Response, tools::Mode};
 use interprocess::local_socket::tokio::Stream;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::{
@@ -11,72 +12,65 @@ use tokio::{
     sync::mpsc,
 };
 
-use crate::{
-    access::Caller,
-    engine::EngineId,
-    hub::Answer,
-    mcp::{Mode, ToolCall},
-};
-
-/// The first line from the client.
+/// The client's first message. Each later one is a request, or `null` to cancel the request that
+/// has its number.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Hello {
+pub struct Hello {
     pub caller: Caller,
     pub mode: Mode,
 }
 
-/// Sent with a number, which its responses repeat. The same number with no request cancels it.
+/// From the owner, under the number of a request.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Request {
-    Tools,
-    Call { call: ToolCall, wants_progress: bool },
-    Reload,
-    StartEngine(EngineId),
-    ShowWindow,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) enum Response {
-    Tools(Result<Vec<FunctionRecord>>),
+pub enum Message {
+    /// It comes at least every few seconds, which shows that the owner is running.
     Progress(String),
-    Answer(Answer),
-    Reloaded(Result<ReloadReport>),
-    Started(Result<()>),
-    /// Whether the owner has a window.
-    Shown(bool),
+    Response(Result<Response>),
     /// Unasked, so its number means nothing.
     ToolsChanged,
 }
 
-pub(super) struct Inbox(BufReader<ReadHalf<Stream>>);
+pub struct Inbox {
+    input: BufReader<ReadHalf<Stream>>,
+    /// Kept here, since a read may be dropped and begun again.
+    line: Vec<u8>,
+}
 
 #[derive(Clone)]
-pub(super) struct Outbox(mpsc::UnboundedSender<Vec<u8>>);
+pub struct Outbox(mpsc::UnboundedSender<Vec<u8>>);
 
-pub(super) fn open(stream: Stream) -> (Inbox, Outbox) {
-    let ((input, mut output), (outbox, mut lines)) =
-        (tokio::io::split(stream), mpsc::unbounded_channel::<Vec<u8>>());
+pub fn open(stream: Stream) -> (Inbox, Outbox) {
+    let (input, mut output) = tokio::io::split(stream);
+    let (outbox, mut lines) = mpsc::unbounded_channel::<Vec<u8>>();
     tokio::spawn(async move {
         while let Some(line) = lines.recv().await
             && output.write_all(&line).await.is_ok()
         {}
     });
-    (Inbox(BufReader::with_capacity(64 * 1024, input)), Outbox(outbox))
+    (Inbox { input: BufReader::with_capacity(64 * 1024, input), line: Vec::new() }, Outbox(outbox))
 }
 
 impl Inbox {
     /// `None` when the other side has gone.
-    pub async fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
-        let mut line = Vec::new();
-        self.0.read_until(b'\n', &mut line).await.ok()?;
-        serde_json::from_slice(&line).ok()
+    pub async fn receive<T: DeserializeOwned>(&mut self) -> Option<(u64, Result<T>)> {
+        self.input.read_until(b'\n', &mut self.line).await.ok()?;
+        let line = std::mem::take(&mut self.line);
+        let (number, json) = str::from_utf8(&line).ok()?.strip_suffix('\n')?.split_once(' ')?;
+        let message = serde_json::from_str(json).map_err(|cause| {
+            Error::invalid(match limits::nests_too_deeply(json.as_bytes(), 0) {
+                true => limits::nested_too_deeply(),
+                false => format!("Functray cannot read a message of its own: {cause}."),
+            })
+        });
+        Some((number.parse().ok()?, message))
     }
 }
 
 impl Outbox {
     /// That the other side has gone shows in the inbox.
-    pub fn send(&self, message: &impl Serialize) {
-        if let Ok(mut line) = serde_json::to_vec(message) {
+    pub fn send(&self, number: u64, message: &impl Serialize) {
+        let mut line = format!("{number} ").into_bytes();
+        if serde_json::to_writer(&mut line, message).is_ok() {
             line.push(b'\n');
             let _ = self.0.send(line);
         }

@@ -1,9 +1,15 @@
-//! Speaks MCP, in both protocol generations, for a session here or in the home's owner.
+//! Speaks MCP, in both protocol generations.
 
 use std::{convert::Infallible, sync::Arc};
 
 use functray_catalog::{Annotations, FunctionRecord};
-use futures_util::{Stream, StreamExt, stream};
+use functray_engine::Progress;
+use functray_server::{
+    Service, Session,
+    service::{Request, ToolCall, ask, call_tool},
+    tools::{Answer, Mode, instructions},
+};
+use futures_util::{Stream, StreamExt};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -15,46 +21,30 @@ use rmcp::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Mode, Session, ToolCall, bypass, discovery, http::Disconnected};
-use crate::{engine::Progress, hub::Answer, ipc::Link};
-
-pub(super) enum Backend {
-    Session(Session),
-    Link(Arc<Link>),
-}
+use crate::http::Disconnected;
 
 pub(super) struct Handler {
-    backend: Backend,
+    service: Arc<dyn Service>,
     mode: Mode,
+    /// Over HTTP, which must look tools up without waiting.
+    session: Option<Arc<Session>>,
     /// Ends what this connection listens to.
     closed: CancellationToken,
     _close_on_drop: DropGuard,
 }
 
 impl Handler {
-    pub fn new(backend: Backend, mode: Mode, closed: CancellationToken) -> Self {
-        Self { backend, mode, _close_on_drop: closed.clone().drop_guard(), closed }
+    pub fn new(service: Arc<dyn Service>, mode: Mode, closed: CancellationToken) -> Self {
+        Self { service, mode, session: None, _close_on_drop: closed.clone().drop_guard(), closed }
+    }
+
+    pub fn over_http(session: Arc<Session>) -> Self {
+        let handler = Self::new(session.clone(), session.mode, CancellationToken::new());
+        Self { session: Some(session), ..handler }
     }
 
     fn tool_changes(&self) -> impl Stream<Item = ()> + Send + Unpin + use<> {
-        let changes = match &self.backend {
-            Backend::Session(session) => stream::unfold(session.changes(), async |mut changes| {
-                Some((changes.next().await, changes))
-            })
-            .boxed(),
-            Backend::Link(link) => stream::unfold(link.changes(), async |mut changes| {
-                Some((changes.changed().await.ok()?, changes))
-            })
-            .boxed(),
-        };
-        changes.take_until(Box::pin(self.closed.clone().cancelled_owned()))
-    }
-
-    async fn call(&self, call: ToolCall, progress: Progress, cancel: CancellationToken) -> Answer {
-        match &self.backend {
-            Backend::Session(session) => session.call(call, progress, cancel).await,
-            Backend::Link(link) => link.call(call, progress, cancel).await,
-        }
+        self.service.tool_changes().take_until(Box::pin(self.closed.clone().cancelled_owned()))
     }
 }
 
@@ -64,7 +54,7 @@ impl ServerHandler for Handler {
             ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build(),
         )
         .with_server_info(Implementation::new("functray", functray_base::VERSION))
-        .with_instructions(discovery::instructions(self.mode))
+        .with_instructions(instructions(self.mode))
     }
 
     async fn list_tools(
@@ -72,18 +62,14 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let records = match &self.backend {
-            Backend::Session(session) => session.tools().await,
-            Backend::Link(link) => link.tools().await,
-        };
+        let records = ask::<Vec<FunctionRecord>>(&*self.service, Request::ListTools).await;
         let records = records.map_err(|fault| ErrorData::invalid_request(fault.message, None))?;
         Ok(ListToolsResult::with_all_items(records.into_iter().map(tool).collect()))
     }
 
     /// The HTTP transport checks `Mcp-Param-*` headers against this schema.
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        let Backend::Session(session) = &self.backend else { return None };
-        Some(tool(session.hub.snapshot().view(&session.caller).ok()?.find(name)?.record()))
+        self.session.as_ref()?.find_tool(name).map(tool)
     }
 
     async fn call_tool(
@@ -95,15 +81,13 @@ impl ServerHandler for Handler {
         let http = context.extensions.get::<axum::http::request::Parts>();
         let call = ToolCall {
             name: request.name.into(),
-            arguments: http.and_then(bypass::take).or(request.arguments).unwrap_or_default(),
+            arguments: request.arguments.unwrap_or_default(),
             agent,
         };
-        let listener = context.meta.get_progress_token().map(|token| (token, Progress::channel()));
-        let progress =
-            listener.as_ref().map(|(_, (progress, _))| progress.clone()).unwrap_or_default();
-
+        let progress = Progress::default();
+        let mut updates = progress.updates();
         let report = async {
-            let (token, (_, mut updates)) = listener?;
+            let token = context.meta.get_progress_token()?;
             let mut step = 0.0;
             loop {
                 step += 1.0;
@@ -119,7 +103,8 @@ impl ServerHandler for Handler {
         };
         let answer = tokio::select! {
             biased;
-            answer = Box::pin(self.call(call, progress, context.ct.clone())) => answer,
+            answer = call_tool(&*self.service, call, progress) => answer,
+            () = context.ct.cancelled() => Answer::cancelled(),
             Some(answer) = disconnected => answer,
             Some::<Infallible>(never) = report => match never {},
         };

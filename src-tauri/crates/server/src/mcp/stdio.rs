@@ -7,10 +7,11 @@ use std::{
 };
 
 use functray_base::{Error, ErrorCode, Result, limits};
+use functray_server::{Service, tools::Mode};
 use regex::bytes::Regex;
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
-    model::{ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage},
+    model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage},
     service::ServerInitializeError,
     transport::{Transport, io::stdio_pipes},
 };
@@ -20,11 +21,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    bypass,
-    handler::{Backend, Handler},
-};
-use crate::ipc::Link;
+use crate::handler::Handler;
 
 /// The levels of JSON-RPC and `call-func` around a function's arguments.
 pub(super) const ENVELOPE: usize = 3;
@@ -32,9 +29,9 @@ pub(super) const ENVELOPE: usize = 3;
 const END_BYTES: usize = 256;
 
 /// Serves until stdin ends.
-pub async fn serve_stdio(link: Arc<Link>) -> Result<()> {
-    let ((input, output), closed, mode) =
-        (standard_streams(), CancellationToken::new(), link.mode());
+pub async fn serve_stdio(service: Arc<dyn Service>, mode: Mode) -> Result<()> {
+    let (input, output) = standard_streams();
+    let closed = CancellationToken::new();
     let lines = Lines {
         input: BufReader::with_capacity(64 * 1024, input),
         line: Vec::new(),
@@ -42,7 +39,7 @@ pub async fn serve_stdio(link: Arc<Link>) -> Result<()> {
         output: Arc::new(Mutex::new(output)),
         closed: closed.clone(),
     };
-    match Handler::new(Backend::Link(link), mode, closed).serve(lines).await {
+    match Handler::new(service, mode, closed).serve(lines).await {
         Ok(service) => drop(service.waiting().await),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(fault) => {
@@ -127,22 +124,16 @@ impl Transport<RoleServer> for Lines {
 }
 
 fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
-    let (json, arguments) = bypass::split(line).map_err(|fault| {
-        // The parser has a nesting limit of its own. Arguments below that meet ours in the hub.
+    serde_json::from_slice(line).map_err(|fault| {
+        // The parser has a nesting limit of its own. Arguments below that meet ours in the server.
         if limits::nests_too_deeply(line, ENVELOPE) {
-            return ErrorData::invalid_request(limits::nested_too_deeply(), None);
+            ErrorData::invalid_request(limits::nested_too_deeply(), None)
+        } else if fault.is_data() {
+            ErrorData::invalid_request(format!("That is no MCP request: {fault}"), None)
+        } else {
+            ErrorData::parse_error(format!("That is not valid JSON: {fault}"), None)
         }
-        ErrorData::parse_error(format!("That is not valid JSON: {fault}"), None)
-    })?;
-    let mut message = serde_json::from_value(json).map_err(|fault| {
-        ErrorData::invalid_request(format!("That is no MCP request: {fault}"), None)
-    })?;
-    if let ClientJsonRpcMessage::Request(request) = &mut message
-        && let ClientRequest::CallToolRequest(call) = &mut request.request
-    {
-        call.params.arguments = arguments;
-    }
-    Ok(message)
+    })
 }
 
 /// Node gives its children sockets for stdio, which the SDK would read on a second thread.

@@ -16,7 +16,7 @@ use functray_base::{Home, home};
 use keychain::Keychain;
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;
-pub use state::{Env, State};
+pub use state::State;
 
 use crate::access::{IssuedToken, Token, TokenEdit};
 
@@ -203,9 +203,7 @@ impl Store {
 }
 
 fn new_marker() -> Marker {
-    // Unit tests must not reach the developer's own keychain.
-    let wants_file =
-        cfg!(test) || std::env::var_os("FUNCTRAY_STORE").is_some_and(|store| store == "file");
+    let wants_file = std::env::var_os("FUNCTRAY_STORE").is_some_and(|store| store == "file");
     let account = (!wants_file && Keychain::exists()).then(|| format!("home-{}", random_hex(8)));
     Marker { account, has_env: false }
 }

@@ -1,10 +1,10 @@
 use std::{fs::File, path::PathBuf};
 
 use functray_base::{Home, Result, files};
+use functray_engine::EngineChoice;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::engine::EngineChoice;
 
 const FILE: &str = "settings.json";
 

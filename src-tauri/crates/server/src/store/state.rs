@@ -1,14 +1,12 @@
 //! What the user has saved, and the changes that they can make to it.
 
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
-use functray_base::{Error, Result, Secret};
+use functray_base::{Env, Error, Result, Secret};
 use functray_catalog::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::access::Token;
-
-pub type Env = BTreeMap<String, Secret>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct State {
@@ -21,6 +19,10 @@ impl State {
     /// Finds a token by its id, or by its name if only one has it.
     pub fn token(&self, id: &str) -> Result<&Token> {
         Ok(&self.tokens[self.token_position(id)?])
+    }
+
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.env.values().chain(self.tokens.iter().filter_map(Token::secret)).map(Secret::expose)
     }
 
     pub(super) fn token_position(&self, id: &str) -> Result<usize> {

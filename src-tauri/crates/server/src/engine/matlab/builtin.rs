@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use functray_base::files;
-use functray_catalog::Builtin;
+use functray_base::{Builtin, Value, files};
 use functray_octave_compat::{AdaptedFile, Workspace};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
-    conversation::{Conversation, Halt, RUNTIME_FOLDER},
+    conversation::{Conversation, RUNTIME_FOLDER},
     copies::Copies,
 };
-use crate::engine::Datum;
+use crate::worker::WorkerError;
 
 /// Gives evaluated code, scripts and the files that they call MATLAB's meaning on Octave.
 pub(super) struct Evaluator {
@@ -22,12 +21,12 @@ pub(super) struct Evaluator {
 /// With no `evaluator`, code runs as it is.
 pub(super) async fn arguments(
     builtin: Builtin,
-    given: &[Datum],
+    given: &[Option<Value>],
     evaluator: Option<&mut Evaluator>,
     conversation: &mut Conversation,
-) -> Result<Vec<Datum>, Halt> {
+) -> Result<Vec<Value>, WorkerError> {
     let given = |position: usize| match given.get(position) {
-        Some(Datum::Text(text)) => text.as_str(),
+        Some(Some(Value::Text(text))) => text.as_str(),
         _ => "",
     };
     let (first, second) = (given(0), given(1));
@@ -52,7 +51,7 @@ pub(super) async fn arguments(
         (Builtin::CheckCode, _) => ["check", script(first)?].map(str::to_owned).into(),
         (Builtin::DetectToolboxes, _) => vec!["version".to_owned()],
     };
-    Ok(arguments.into_iter().map(Datum::Text).collect())
+    Ok(arguments.into_iter().map(Value::Text).collect())
 }
 
 fn script(given: &str) -> Result<&str, String> {
@@ -73,7 +72,7 @@ impl Evaluator {
         &mut self,
         script: &Path,
         conversation: &mut Conversation,
-    ) -> Result<PathBuf, Halt> {
+    ) -> Result<PathBuf, WorkerError> {
         let code = files::read_text(script)
             .map_err(|cause| format!("Cannot read {}: {cause}", script.display()))?;
         let text = self.adapt(&code, Some(script), script.parent(), conversation).await?;
@@ -90,10 +89,8 @@ impl Evaluator {
         script: Option<&Path>,
         folder: Option<&Path>,
         conversation: &mut Conversation,
-    ) -> Result<String, Halt> {
-        let in_reach = conversation.command("list_folders", Value::Null).await?;
-        let mut in_reach: Vec<PathBuf> =
-            serde_json::from_value(in_reach).map_err(|fault| fault.to_string())?;
+    ) -> Result<String, WorkerError> {
+        let mut in_reach: Vec<PathBuf> = conversation.query("list_folders", json!(null)).await?;
         if let (Some(folder), Some(current)) = (folder, in_reach.first_mut()) {
             *current = folder.to_owned();
         }
@@ -116,7 +113,7 @@ impl Evaluator {
         &mut self,
         files: &[AdaptedFile],
         conversation: &mut Conversation,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), WorkerError> {
         let changed = self.copies.write(files)?;
         if !changed.is_empty() {
             conversation.command("forget", json!(changed)).await?;

@@ -3,14 +3,16 @@
 use std::{fs, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use bytes::Bytes;
 use futures_util::FutureExt;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::tape;
-use crate::engine::{
-    process::{Died, Process},
+use crate::{
+    process::Process,
     stream::{Frame, REPLY_BYTES},
+    worker::WorkerError,
 };
 
 /// Time for Octave to finish reading a request, or to act on a signal.
@@ -27,19 +29,13 @@ pub(super) enum Channel {
     },
 }
 
-pub(super) enum Answer {
-    Message(Vec<u8>),
-    TooLarge,
-    Interrupted,
-}
-
 impl Channel {
     pub async fn exchange(
         &mut self,
         process: &mut Process,
         message: &[u8],
         interrupt: &CancellationToken,
-    ) -> Result<Answer, Died> {
+    ) -> Result<Bytes, WorkerError> {
         match self {
             Self::Pipe => through_pipe(process, message, interrupt).await,
             Self::Mailbox { sent, streams } => {
@@ -50,7 +46,7 @@ impl Channel {
     }
 
     /// A missing request ends the worker's loop: end of input on the pipe, an empty file in the mailbox.
-    pub fn say_goodbye(&self, process: &Process) {
+    pub fn request_exit(&self, process: &Process) {
         if let Self::Mailbox { sent, .. } = self {
             let _ = fs::write(process.folder().join(format!("request-{}", sent + 1)), "");
         }
@@ -67,7 +63,7 @@ async fn through_pipe(
     process: &mut Process,
     message: &[u8],
     interrupt: &CancellationToken,
-) -> Result<Answer, Died> {
+) -> Result<Bytes, WorkerError> {
     let body = BASE64_STANDARD.encode(message);
     process.send((header(body.len()) + &body).as_bytes()).await;
     tokio::select! {
@@ -81,9 +77,11 @@ async fn through_pipe(
     // The signal may land in the call, or after it and swallow a request. Ask until Octave says
     // that it is idle, so that the signal cannot reach the next call.
     let mut pause = SETTLE;
+    let mut reply = Err(WorkerError::Interrupted);
     loop {
         match timeout(pause, process.next_frame()).await {
-            Ok(Ok(Frame::Idle)) => return Ok(Answer::Interrupted),
+            Ok(Ok(Frame::Idle)) => return reply,
+            Ok(Ok(Frame::Reply(late))) => reply = Ok(late),
             Ok(frame) => drop(frame?),
             Err(_silence) => {
                 process.send(header(0).as_bytes()).await;
@@ -93,13 +91,11 @@ async fn through_pipe(
     }
 }
 
-async fn next_reply(process: &mut Process) -> Result<Answer, Died> {
+async fn next_reply(process: &mut Process) -> Result<Bytes, WorkerError> {
     loop {
         match process.next_frame().await? {
-            Frame::Reply(body) => {
-                return Ok(Answer::Message(BASE64_STANDARD.decode(body).unwrap_or_default()));
-            }
-            Frame::ReplyTooLarge => return Ok(Answer::TooLarge),
+            Frame::Reply(reply) => return Ok(reply),
+            Frame::ReplyTooLarge => return Err(WorkerError::too_large()),
             Frame::Idle => {}
         }
     }
@@ -110,22 +106,24 @@ async fn through_mailbox(
     message: &[u8],
     number: u64,
     streams: bool,
-) -> Result<Answer, Died> {
+) -> Result<Bytes, WorkerError> {
     let [draft, request, reply] =
         ["draft", "request", "reply"].map(|name| process.folder().join(format!("{name}-{number}")));
     let sent = fs::write(&draft, message).and_then(|()| fs::rename(&draft, &request));
-    sent.map_err(|cause| Died(format!("could not be sent the call ({cause})")))?;
+    sent.map_err(|cause| WorkerError::Died(format!("could not be sent the call ({cause})")))?;
 
     // The worker writes the reply, then prints that it is idle.
     let (mut idle, mut pause) = (false, Duration::from_millis(1));
-    let answer = loop {
+    let received = loop {
         let size = fs::metadata(&reply).map_or(0, |file| file.len());
         if size > REPLY_BYTES as u64 {
-            break Answer::TooLarge;
+            break Err(WorkerError::too_large());
         }
-        match fs::read(&reply) {
-            Ok(bytes) if tape::is_whole(&bytes) => break Answer::Message(bytes),
-            _ if idle && streams => return Err(Died("could not write its reply".to_owned())),
+        match fs::read(&reply).map(Bytes::from) {
+            Ok(bytes) if tape::is_whole(&bytes) => break Ok(bytes),
+            _ if idle && streams => {
+                return Err(WorkerError::Died("could not write its reply".to_owned()));
+            }
             _ => {}
         }
         match timeout(pause, process.next_frame()).await {
@@ -137,5 +135,5 @@ async fn through_mailbox(
         idle = process.next_frame().await? == Frame::Idle;
     }
     let _ = (fs::remove_file(request), fs::remove_file(reply));
-    Ok(answer)
+    received
 }

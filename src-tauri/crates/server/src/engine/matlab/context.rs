@@ -7,37 +7,28 @@ use std::{
 };
 
 use functray_base::files::{folder_of, has_extension, stem_of};
-use functray_catalog::{
-    Language, LoadedSource, SourceKind,
-    walk::{is_part_of_parent, package_root},
-};
+use functray_matlab_syntax::folders::{is_part_of_parent, package_root};
 use serde_json::{Value, json};
 
 use super::copies::Copies;
-use crate::engine::Job;
+use crate::{Codebase, Entry, Invocation};
 
 pub(super) struct Context {
-    sources: Vec<Arc<LoadedSource>>,
+    sources: Vec<Arc<Codebase>>,
     /// The called function's own folder, which goes first.
     first: Option<PathBuf>,
     adapted: bool,
 }
 
 impl Context {
-    pub fn of(job: &Job, code: Option<&Path>, on_octave: bool) -> Self {
-        if job.function.is_builtin() {
-            // Evaluated code can call the functions of every extension file.
-            let mut sources = job.catalog.sources.clone();
-            sources.retain(|loaded| loaded.source.kind == SourceKind::ExtensionFile);
+    pub fn of(invocation: &Invocation, on_octave: bool) -> Self {
+        let sources = invocation.environment.codebases.clone();
+        let Entry::Function(target) = &invocation.entry else {
             return Self { sources, first: None, adapted: false };
-        }
-        let is_plain = job.source.source.kind == SourceKind::Functions;
-        let first =
-            code.map(package_root).filter(|folder| is_plain && *folder != job.source.folder());
-        // A plain Octave function may call a neighbour that is written as MATLAB.
-        let adapted = on_octave
-            && (is_plain || job.function.declaration.signature.language == Language::Matlab);
-        Self { sources: vec![job.source.clone()], first: first.map(Path::to_owned), adapted }
+        };
+        let first = target.file.as_deref().map(package_root);
+        let first = first.filter(|folder| *folder != sources[0].folders[0]).map(Path::to_owned);
+        Self { sources, first, adapted: on_octave && target.adapted }
     }
 
     fn is_same_as(&self, other: &Self) -> bool {
@@ -51,7 +42,7 @@ impl Context {
 #[derive(Default)]
 pub(super) struct Contexts {
     current: Option<Context>,
-    shown: HashMap<(SourceKind, PathBuf), (Arc<LoadedSource>, Copies)>,
+    shown: HashMap<String, (Arc<Codebase>, Copies)>,
 }
 
 impl Contexts {
@@ -67,10 +58,10 @@ impl Contexts {
             let unused = scratch.join(format!("source-{}", self.shown.len()));
             let (shown, copies) = self
                 .shown
-                .entry(key(source))
+                .entry(source.key.clone())
                 .or_insert_with(|| (source.clone(), Copies::new(unused)));
-            if context.adapted && !source.adaptation().files.is_empty() {
-                forgotten.extend(copies.write(&source.adaptation().files)?);
+            if context.adapted && !(source.adaptation)().files.is_empty() {
+                forgotten.extend(copies.write(&(source.adaptation)().files)?);
                 folders.push(copies.folder.clone());
             }
             let old = std::mem::replace(shown, source.clone());
@@ -105,20 +96,17 @@ impl Contexts {
     }
 
     /// The name and file under which the engine runs this file of the source, if it is adapted.
-    pub fn copy_of(&self, source: &LoadedSource, original: &Path) -> Option<(String, PathBuf)> {
+    pub fn copy_of(&self, source: &Codebase, original: &Path) -> Option<(String, PathBuf)> {
         self.current.as_ref().filter(|context| context.adapted)?;
         let is_copy = |file: &&functray_octave_compat::AdaptedFile| {
             file.original.as_os_str() == original.as_os_str()
         };
-        let file = source.adaptation().files.iter().find(is_copy)?;
-        Some(self.shown.get(&key(source))?.1.place_of(file))
+        let adaptation = (source.adaptation)();
+        let file = adaptation.files.iter().find(is_copy)?;
+        Some(self.shown.get(&source.key)?.1.place_of(file))
     }
 
     pub fn original_of(&self, copy: &Path) -> Option<&Path> {
         self.shown.values().find_map(|(_, copies)| copies.original_of(copy))
     }
-}
-
-fn key(loaded: &LoadedSource) -> (SourceKind, PathBuf) {
-    (loaded.source.kind, loaded.source.path.clone())
 }

@@ -2,20 +2,19 @@
 
 use std::{fs, path::Path, time::Duration};
 
-use functray_base::{Error, Result, files};
+use functray_base::{Error, Result, Value, files};
 use include_dir::{Dir, include_dir};
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::{Value as Json, json};
 use tokio::{process::Command, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    channel::{Answer, Channel},
-    tape,
-};
-use crate::engine::{
-    Datum, MatlabKind, Reply, Setup,
-    process::{Died, Process, new_marker},
+use super::{channel::Channel, tape};
+use crate::{
+    MatlabKind, Reply, Setup,
+    process::{Process, new_marker},
     scratch::Scratch,
+    worker::WorkerError,
 };
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../workers/matlab");
@@ -35,18 +34,6 @@ const NEED_A_PERSON: [&str; 6] =
 pub(super) struct Conversation {
     pub process: Process,
     channel: Channel,
-}
-
-/// Ends a call early.
-pub(super) enum Halt {
-    Died(Died),
-    Failed(Box<Reply>),
-}
-
-impl From<String> for Halt {
-    fn from(message: String) -> Self {
-        Self::Failed(Reply::failure(message).into())
-    }
 }
 
 impl Conversation {
@@ -76,32 +63,37 @@ impl Conversation {
 
     /// Streamed output gives progress and has a bound, but MATLAB does not promise that its stdout
     /// is prompt, unwrapped or UTF-8. If a test line shows otherwise, the worker captures output.
-    pub async fn choose_how_output_travels(&mut self) -> Result<(), Halt> {
+    pub async fn choose_how_output_travels(&mut self) -> Result<(), WorkerError> {
         if matches!(self.channel, Channel::Pipe) {
             return Ok(());
         }
         let line = "é日本語😀 ".repeat(30) + ".";
         self.command("print", json!(line)).await?;
         while let Ok(frame) = timeout(Duration::from_millis(250), self.process.next_frame()).await {
-            frame.map_err(Halt::Died)?;
+            frame?;
         }
         let arrived = self.process.take_printed().lines().any(|printed| printed == line);
         match &mut self.channel {
             Channel::Mailbox { streams, .. } if arrived => *streams = true,
-            _ => drop(self.command("capture", Value::Null).await?),
+            _ => self.command("capture", Json::Null).await?,
         }
         Ok(())
     }
 
-    /// Runs one of the worker's own commands, which are in `private/obey.m`.
-    pub async fn command(&mut self, name: &str, argument: Value) -> Result<Value, Halt> {
-        let items = [Datum::Text(name.to_owned()), argument.into()];
-        let reply =
-            self.call(0, items.iter().map(|item| (item, false)), &CancellationToken::new()).await?;
-        match reply.error {
-            Some(_) => Err(Halt::Failed(reply.into())),
-            None => Ok(reply.value.unwrap_or_default()),
-        }
+    /// Runs one of the worker's own commands, which are in `private/run_command.m`.
+    pub async fn command(&mut self, name: &str, argument: Json) -> Result<(), WorkerError> {
+        self.query(name, argument).await
+    }
+
+    /// Runs a command that has an answer.
+    pub async fn query<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        argument: Json,
+    ) -> Result<T, WorkerError> {
+        let arguments = [(&name.into(), false), (&argument.into(), false)];
+        let reply = self.call(0, arguments, &CancellationToken::new()).await?;
+        reply.error.map_or_else(|| parse(reply.value), |failure| Err(WorkerError::Failed(failure)))
     }
 
     /// Calls the function that was declared under this number. Each argument says whether its
@@ -109,33 +101,30 @@ impl Conversation {
     pub async fn call(
         &mut self,
         target: usize,
-        arguments: impl Iterator<Item = (&Datum, bool)>,
+        arguments: impl IntoIterator<Item = (&Value, bool)>,
         interrupt: &CancellationToken,
-    ) -> Result<Reply, Halt> {
+    ) -> Result<Reply, WorkerError> {
         let mut message = tape::Writer::default();
-        message.push(&Datum::Float(target as f64), false)?;
+        message.push(&Value::Float(target as f64), false)?;
         for (argument, as_string) in arguments {
             message.push(argument, as_string)?;
         }
-        let answer = self.channel.exchange(&mut self.process, &message.finish(), interrupt).await;
-        let values = match answer.map_err(Halt::Died)? {
-            Answer::Message(bytes) => tape::read(&bytes),
-            Answer::TooLarge => return Ok(Reply::too_large()),
-            Answer::Interrupted => return Ok(Reply { interrupted: true, ..Reply::default() }),
-        };
+        let reply = self.channel.exchange(&mut self.process, &message.finish(), interrupt).await?;
         // First null or a struct with the fields of a reply, then the value if there is one.
-        let mut values =
-            values.ok_or_else(|| "The engine's reply is garbled.".to_owned())?.into_iter();
-        let details = values.next().filter(Value::is_object).map(serde_json::from_value);
-        let details =
-            details.transpose().map(Option::unwrap_or_default).unwrap_or_else(Reply::unreadable);
-        Ok(Reply { value: values.next(), ..details })
+        let values = tape::read(reply).ok_or_else(|| WorkerError::unreadable("it is garbled"))?;
+        let mut values = values.into_iter();
+        let details: Option<Reply> = parse(values.next())?;
+        Ok(Reply { value: values.next(), ..details.unwrap_or_default() })
     }
 
-    pub async fn finish(self) {
-        self.channel.say_goodbye(&self.process);
-        self.process.finish().await;
+    pub async fn close(self) {
+        self.channel.request_exit(&self.process);
+        self.process.close().await;
     }
+}
+
+fn parse<T: DeserializeOwned>(value: Option<Value>) -> Result<T, WorkerError> {
+    serde_json::from_value(json!(value)).map_err(WorkerError::unreadable)
 }
 
 fn add_scripts(scratch: &Path) -> std::io::Result<()> {

@@ -13,23 +13,24 @@ use std::{
     sync::Arc,
 };
 
+use async_trait::async_trait;
 use builtin::Evaluator;
 use context::{Context, Contexts};
-use conversation::{Conversation, Halt};
-use functray_base::{Result, files::stem_of};
-use functray_catalog::{Builtin, Outputs, SourceKind, walk::package_root};
+use conversation::Conversation;
+use functray_base::{Builtin, Outputs, Result, Value, files::stem_of};
+use functray_matlab_syntax::folders::package_root;
 use functray_octave_compat::COPY_PREFIX;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    Datum, Failure, Job, MatlabKind, Reply, Setup, interpreters,
-    process::{Died, Process},
-    worker::start_failure,
+use crate::{
+    Entry, Environment, Failure, Invocation, MatlabKind, Reply, Setup, Target, interpreters,
+    output::Output,
+    worker::{Worker, WorkerError},
 };
 
-pub(super) struct MatlabWorker {
+pub struct MatlabWorker {
     conversation: Conversation,
     /// The folder of the engine's own functions.
     library: PathBuf,
@@ -37,13 +38,13 @@ pub(super) struct MatlabWorker {
     evaluator: Option<Evaluator>,
     setup: Arc<Setup>,
     contexts: Contexts,
-    /// The number under which the worker knows each target.
-    targets: HashMap<Target, usize>,
+    /// The number under which the worker knows each.
+    declared: HashMap<Callee, usize>,
 }
 
-/// A function, and how to call it.
+/// A function as the worker's script knows it.
 #[derive(Default, PartialEq, Eq, Hash, Serialize)]
-struct Target {
+struct Callee {
     name: String,
     /// The file that must run. If empty, whichever the engine's path has.
     file: String,
@@ -58,50 +59,33 @@ struct Target {
 impl MatlabWorker {
     pub async fn start(kind: MatlabKind, setup: &Arc<Setup>) -> Result<Self> {
         let program = interpreters::matlab_program(kind, setup.matlab_root.as_deref())?;
-        let conversation = Conversation::launch(&program, kind, setup).await?;
-        let (library, evaluator, contexts, targets) = Default::default();
-        let mut worker =
-            Self { conversation, library, evaluator, setup: setup.clone(), contexts, targets };
-        let why = match worker.prepare().await {
-            Ok(()) => return Ok(worker),
-            Err(Halt::Died(Died(why))) => why,
-            Err(Halt::Failed(reply)) => format!(
-                "met an error in the start-up code: {}",
-                reply.error.unwrap_or_default().message
-            ),
+        let mut worker = Self {
+            conversation: Conversation::launch(&program, kind, setup).await?,
+            library: PathBuf::new(),
+            evaluator: None,
+            setup: setup.clone(),
+            contexts: Contexts::default(),
+            declared: HashMap::new(),
         };
-        Err(start_failure(&program, &why, worker.process()))
-    }
-
-    pub fn process(&mut self) -> &mut Process {
-        &mut self.conversation.process
-    }
-
-    pub async fn finish(self) {
-        self.conversation.finish().await;
-    }
-
-    pub async fn call(&mut self, job: &Job, interrupt: &CancellationToken) -> Result<Reply, Died> {
-        let mut reply = match self.try_call(job, interrupt).await {
-            Ok(reply) => reply,
-            Err(Halt::Failed(reply)) => *reply,
-            Err(Halt::Died(died)) => return Err(died),
-        };
-        if let Some(failure) = &mut reply.error {
-            self.keep_users_frames(failure, job);
+        match worker.prepare().await {
+            Ok(()) => Ok(worker),
+            Err(error) => {
+                let failed = "met an error in the start-up code";
+                Err(worker.conversation.process.start_failure(error, failed, setup))
+            }
         }
-        Ok(reply)
     }
 
-    async fn prepare(&mut self) -> Result<(), Halt> {
+    async fn prepare(&mut self) -> Result<(), WorkerError> {
         #[derive(Deserialize)]
         struct About {
             octave: bool,
             library: PathBuf,
+            version: String,
         }
-        let about = self.conversation.command("describe", Value::Null).await?;
-        let About { octave, library } =
-            serde_json::from_value(about).map_err(|fault| fault.to_string())?;
+        let About { octave, library, version } =
+            self.conversation.query("describe", json!(null)).await?;
+        tracing::info!(octave, version, ?library, "The engine answers");
         self.evaluator = octave.then(|| Evaluator::new(self.conversation.process.folder()));
         self.library = library;
         self.conversation.choose_how_output_travels().await?;
@@ -109,41 +93,33 @@ impl MatlabWorker {
         if self.setup.startup_code.trim().is_empty() {
             return Ok(());
         }
-        let code = [Datum::Text(self.setup.startup_code.clone())];
+        let code = [Some(self.setup.startup_code.as_str().into())];
         let reply = self.call_builtin(Builtin::Evaluate, &code, &CancellationToken::new()).await?;
-        if reply.error.is_some() { Err(Halt::Failed(reply.into())) } else { Ok(()) }
+        reply.error.map_or(Ok(()), |failure| Err(WorkerError::Failed(failure)))
     }
 
-    async fn try_call(&mut self, job: &Job, interrupt: &CancellationToken) -> Result<Reply, Halt> {
-        self.update_variables(&job.setup).await?;
-        let code = job.source.code_file(&job.function);
-        let context = Context::of(job, code.as_deref(), self.evaluator.is_some());
-        if let Some(command) = self.contexts.enter(context, self.conversation.process.folder())? {
-            self.conversation
-                .command("enter", command)
-                .await
-                .inspect_err(|_| self.contexts.leave())?;
+    async fn call_function(
+        &mut self,
+        target: &Target,
+        Invocation { environment, arguments, .. }: &Invocation,
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        let callee = self.declare(self.callee(target, environment)).await?;
+        let as_string = target.takes_strings && self.evaluator.is_none();
+        let positional = arguments.positional.iter();
+        let mut inputs: Vec<_> =
+            positional.map(|value| (value.as_ref().unwrap_or(&Value::Null), as_string)).collect();
+        let names: Vec<Value> =
+            arguments.named.iter().map(|(name, _)| name.as_str().into()).collect();
+        for (name, (_, value)) in names.iter().zip(&arguments.named) {
+            inputs.extend([(name, false), (value, as_string)]);
         }
-        if let Some(builtin) = job.function.builtin {
-            return self.call_builtin(builtin, &job.arguments.positional, interrupt).await;
-        }
+        let mut reply = self.conversation.call(callee, inputs, interrupt).await?;
 
-        let target = self.declare(self.target(job, code)).await?;
-        let as_string =
-            self.evaluator.is_none() && job.source.source.kind == SourceKind::ExtensionFile;
-        let names: Vec<_> =
-            job.arguments.named.iter().map(|(name, _)| Datum::Text(name.clone())).collect();
-        let mut arguments: Vec<_> =
-            job.arguments.positional.iter().map(|value| (value, as_string)).collect();
-        for (name, (_, value)) in names.iter().zip(&job.arguments.named) {
-            arguments.extend([(name, false), (value, as_string)]);
-        }
-        let mut reply = self.conversation.call(target, arguments.into_iter(), interrupt).await?;
-
-        if let Outputs::Named(names) = &job.function.declaration.signature.outputs
-            && let Some(Value::Array(values)) = reply.value.take()
+        if let Outputs::Named(names) = &target.outputs
+            && let Some(Value::List(values)) = reply.value.take()
         {
-            reply.value = Some(names.iter().cloned().zip(values).collect());
+            reply.value = Some(Value::Record(names.iter().cloned().zip(values).collect()));
         }
         Ok(reply)
     }
@@ -151,44 +127,45 @@ impl MatlabWorker {
     async fn call_builtin(
         &mut self,
         builtin: Builtin,
-        given: &[Datum],
+        given: &[Option<Value>],
         interrupt: &CancellationToken,
-    ) -> Result<Reply, Halt> {
-        let target = self
-            .declare(Target { name: "functray_builtin".to_owned(), ..Target::default() })
-            .await?;
+    ) -> Result<Reply, WorkerError> {
+        let callee = Callee { name: "functray_builtin".to_owned(), ..Callee::default() };
+        let callee = self.declare(callee).await?;
         let arguments =
             builtin::arguments(builtin, given, self.evaluator.as_mut(), &mut self.conversation)
                 .await?;
-        let arguments: Vec<_> = arguments.iter().map(|argument| (argument, false)).collect();
-        self.conversation.call(target, arguments.into_iter(), interrupt).await
+        self.conversation.call(callee, arguments.iter().map(|it| (it, false)), interrupt).await
     }
 
     /// A restart would cost the workspace, so changed `env` values are set in place.
-    async fn update_variables(&mut self, setup: &Arc<Setup>) -> Result<(), Halt> {
+    async fn update_variables(&mut self, setup: &Arc<Setup>) -> Result<(), WorkerError> {
         if !Arc::ptr_eq(&self.setup, setup) {
-            let removed = self.setup.variables().map(|(name, _)| (name, ""));
-            let pairs: Vec<_> = removed.chain(setup.variables()).collect();
-            self.conversation.command("setenv", json!(pairs)).await?;
+            let inherited = |name: &str| std::env::var(name).unwrap_or_default();
+            let restored = self.setup.variables().map(|(name, _)| (name, inherited(name)));
+            let set = setup.variables().map(|(name, value)| (name, value.to_owned()));
+            self.conversation.command("setenv", json!(Vec::from_iter(restored.chain(set)))).await?;
             self.setup = setup.clone();
         }
         Ok(())
     }
 
-    fn target(&self, job: &Job, code: Option<PathBuf>) -> Target {
-        let signature = &job.function.declaration.signature;
-        let copy = code.as_ref().and_then(|code| self.contexts.copy_of(&job.source, code));
+    fn callee(&self, target: &Target, environment: &Environment) -> Callee {
+        let source = &environment.codebases[0];
+        let copy = target.file.as_ref().and_then(|file| self.contexts.copy_of(source, file));
         let (name, file) =
-            copy.unwrap_or_else(|| (signature.function.clone(), code.unwrap_or_default()));
-        let (outputs, as_list) = match &signature.outputs {
+            copy.unwrap_or_else(|| (target.name.clone(), target.file.clone().unwrap_or_default()));
+        let (outputs, as_list) = match &target.outputs {
             Outputs::Unasked => (0, false),
             Outputs::One => (1, false),
             Outputs::Named(names) => (names.len(), true),
         };
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let folder =
-            if job.setup.shares_folder { String::new() } else { text(job.working_folder()) };
-        Target {
+        let folder = match environment.setup.shares_folder {
+            true => String::new(),
+            false => text(environment.working_folder()),
+        };
+        Callee {
             name,
             file: text(&file),
             root: text(package_root(&file)),
@@ -198,17 +175,17 @@ impl MatlabWorker {
         }
     }
 
-    async fn declare(&mut self, target: Target) -> Result<usize, Halt> {
-        if let Some(&number) = self.targets.get(&target) {
+    async fn declare(&mut self, callee: Callee) -> Result<usize, WorkerError> {
+        if let Some(&number) = self.declared.get(&callee) {
             return Ok(number);
         }
-        let number = self.targets.len() + 1;
-        self.conversation.command("declare", json!([number, target])).await?;
-        self.targets.insert(target, number);
+        let number = self.declared.len() + 1;
+        self.conversation.command("declare", json!([number, callee])).await?;
+        self.declared.insert(callee, number);
         Ok(number)
     }
 
-    fn keep_users_frames(&self, failure: &mut Failure, job: &Job) {
+    fn keep_users_frames(&self, failure: &mut Failure, environment: &Environment) {
         failure.message = failure.message.replace(COPY_PREFIX, "");
         for frame in &mut failure.frames {
             let evaluated = || self.evaluator.as_ref()?.copies.original_of(&frame.file);
@@ -218,10 +195,48 @@ impl MatlabWorker {
             }
         }
         let is_workers = |file: &Path| file.starts_with(self.conversation.process.folder());
-        let is_engines =
-            |file: &Path| file.starts_with(&self.library) && !file.starts_with(job.source.folder());
+        let is_served = |file: &Path| {
+            environment.codebases.iter().any(|code| file.starts_with(&code.folders[0]))
+        };
+        let is_engines = |file: &Path| file.starts_with(&self.library) && !is_served(file);
         failure.frames.retain(|frame| {
             frame.file.is_absolute() && !is_workers(&frame.file) && !is_engines(&frame.file)
         });
+    }
+}
+
+#[async_trait]
+impl Worker for MatlabWorker {
+    fn is_alive(&mut self) -> bool {
+        self.conversation.process.is_alive()
+    }
+
+    async fn call(
+        &mut self,
+        invocation: &Invocation,
+        output: &Output,
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        let _printing = self.conversation.process.print_to(output);
+        self.update_variables(&invocation.environment.setup).await?;
+        let context = Context::of(invocation, self.evaluator.is_some());
+        if let Some(command) = self.contexts.enter(context, self.conversation.process.folder())? {
+            let entered = self.conversation.command("enter", command).await;
+            entered.inspect_err(|_| self.contexts.leave())?;
+        }
+        let mut reply = match &invocation.entry {
+            Entry::Function(target) => self.call_function(target, invocation, interrupt).await?,
+            Entry::Builtin(builtin) => {
+                self.call_builtin(*builtin, &invocation.arguments.positional, interrupt).await?
+            }
+        };
+        if let Some(failure) = &mut reply.error {
+            self.keep_users_frames(failure, &invocation.environment);
+        }
+        Ok(reply)
+    }
+
+    async fn close(self: Box<Self>) {
+        self.conversation.close().await;
     }
 }

@@ -1,16 +1,14 @@
 //! How values travel to and from MATLAB and Octave, whose own JSON functions lose bits and shapes.
 //!
-//! A message is two doubles that count its numbers and its bytes of text, then the numbers, then
-//! the text. The numbers are a program for a stack machine: each value is a tag and what that tag
-//! takes, and containers follow their items. `private/decode.m` and `private/encode.m` are the twins
-//! of this file.
+//! A message is two doubles that count its numbers and its bytes, then the numbers, then the bytes.
+//! The numbers are a program for a stack machine: each value is a tag and what that tag takes, and
+//! containers follow their items. Texts and arrays take their bytes in order. `private/decode.m` and
+//! `private/encode.m` are the twins of this file.
 
-use functray_base::limits;
-use serde_json::{Value, json};
+use bytes::{Buf, Bytes};
+use functray_base::{Array, Class, Layout, Value, limits};
 
-use crate::engine::datum::{Datum, double_to_json};
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::FromRepr)]
 enum Tag {
     /// Takes nothing.
     Null = 0,
@@ -20,65 +18,55 @@ enum Tag {
     Text = 2,
     /// As `Text`, for MATLAB's `string` class.
     String = 3,
-    /// This and the next four take a shape, then their elements in column-major order.
-    Doubles = 4,
-    Logicals = 5,
-    /// Each element is a low and a high half.
-    Signed = 6,
-    Unsigned = 7,
-    /// Each element is a real and an imaginary part.
-    Complex = 8,
+    /// Takes a class, whether it is complex, and a shape.
+    Array = 4,
     /// Takes a shape, and pops that many items.
-    Cell = 9,
+    Cell = 5,
     /// Takes a count, and pops that many names and values.
-    Struct = 10,
+    Struct = 6,
 }
 
-const TAGS: [Tag; 11] = {
-    use Tag::*;
-    [Null, Scalar, Text, String, Doubles, Logicals, Signed, Unsigned, Complex, Cell, Struct]
-};
-
 #[derive(Default)]
-pub(super) struct Writer {
+pub struct Writer {
     numbers: Vec<f64>,
-    text: Vec<u8>,
+    bytes: Vec<u8>,
 }
 
 impl Writer {
     /// With `as_string`, a text becomes a `string` and not a `char` array.
-    pub fn push(&mut self, datum: &Datum, as_string: bool) -> Result<(), String> {
-        match datum {
-            Datum::Null => self.tag(Tag::Null, &[]),
-            Datum::Text(text) => {
+    pub fn push(&mut self, value: &Value, as_string: bool) -> Result<(), String> {
+        match value {
+            Value::Null => self.tag(Tag::Null, &[]),
+            Value::Text(text) => {
                 self.push_text(text, if as_string { Tag::String } else { Tag::Text })
             }
-            Datum::Integer(_) | Datum::Float(_) => {
-                self.tag(Tag::Scalar, &[]);
-                self.numbers.push(element(datum)?);
+            Value::Array(array) => self.push_array(array),
+            Value::List(items) => {
+                items.iter().try_for_each(|item| self.push(item, as_string))?;
+                self.tag(Tag::Cell, &[2, items.len().min(1), items.len()]);
             }
-            Datum::NoItems => self.tag(Tag::Cell, &[2, 0, 0]),
-            Datum::Object(fields) => {
+            Value::Record(fields) => {
                 for (name, value) in fields {
                     self.push_text(name, Tag::Text);
                     self.push(value, as_string)?;
                 }
                 self.tag(Tag::Struct, &[fields.len()]);
             }
-            Datum::List(items) if shape(datum).is_none() => {
-                items.iter().try_for_each(|item| self.push(item, as_string))?;
-                self.tag(Tag::Cell, &[2, 1, items.len()]);
+            _ if let Some(double) = value.exact_float() => {
+                self.tag(Tag::Scalar, &[]);
+                self.numbers.push(double);
             }
-            Datum::List(_) | Datum::Doubles(_) | Datum::Bool(_) => self.push_array(datum)?,
+            _ => {
+                Array::pack(value, None, Layout::Matlab)?.iter().for_each(|it| self.push_array(it))
+            }
         }
         Ok(())
     }
 
     pub fn finish(self) -> Vec<u8> {
-        let counts = [self.numbers.len() as f64, self.text.len() as f64];
-        let numbers: Vec<_> =
-            counts.into_iter().chain(self.numbers).map(f64::to_le_bytes).collect();
-        [numbers.as_flattened(), &self.text].concat()
+        let counts = [self.numbers.len() as f64, self.bytes.len() as f64];
+        let numbers = counts.into_iter().chain(self.numbers);
+        numbers.flat_map(f64::to_le_bytes).chain(self.bytes).collect()
     }
 
     fn tag(&mut self, tag: Tag, counts: &[usize]) {
@@ -88,82 +76,24 @@ impl Writer {
 
     fn push_text(&mut self, text: &str, tag: Tag) {
         self.tag(tag, &[text.len()]);
-        self.text.extend(text.bytes());
+        self.bytes.extend(text.bytes());
     }
 
-    fn push_array(&mut self, array: &Datum) -> Result<(), String> {
-        let (mut sizes, logical) = shape(array).unwrap_or_default();
-        let start = self.numbers.len() + 2 + sizes.len().max(2);
-        let count = sizes.iter().product::<usize>();
-        match sizes[..] {
-            [0] => sizes = vec![0, 0],
-            [] | [_] => sizes = vec![1, count],
-            _ => {}
-        }
-        self.tag(
-            if logical { Tag::Logicals } else { Tag::Doubles },
-            &[&[sizes.len()], &sizes[..]].concat(),
-        );
-        self.numbers.resize(start + count, 0.0);
-        fill(&mut self.numbers[start..], array, 0, 1)
+    fn push_array(&mut self, Array { class, complex, shape, bytes, .. }: &Array) {
+        let head = [*class as usize, usize::from(*complex), shape.len()];
+        self.tag(Tag::Array, &[&head[..], shape].concat());
+        self.bytes.extend_from_slice(bytes);
     }
 }
 
-/// The sizes of nested lists that are all as long as their siblings and hold only numbers or only
-/// booleans, and whether it is booleans.
-fn shape(datum: &Datum) -> Option<(Vec<usize>, bool)> {
-    match datum {
-        Datum::Integer(_) | Datum::Float(_) => Some((Vec::new(), false)),
-        Datum::Bool(_) => Some((Vec::new(), true)),
-        Datum::Doubles(items) => Some((vec![items.len()], false)),
-        Datum::List(items) => {
-            let Some((first, others)) = items.split_first() else { return Some((vec![0], false)) };
-            let inner = shape(first)?;
-            let is_alike = |item: &Datum| match item {
-                Datum::Integer(_) | Datum::Float(_) => inner.0.is_empty() && !inner.1,
-                _ => shape(item).as_ref() == Some(&inner),
-            };
-            let alike = others.iter().all(is_alike);
-            alike.then(|| ([&[items.len()], &inner.0[..]].concat(), inner.1))
-        }
-        _ => None,
-    }
+/// Whether `message` holds all that its counts promise.
+pub fn is_whole(message: &Bytes) -> bool {
+    Reader::new(message.clone()).is_some()
 }
 
-fn fill(elements: &mut [f64], datum: &Datum, offset: usize, stride: usize) -> Result<(), String> {
-    if let Datum::Doubles(items) = datum {
-        elements[offset..].iter_mut().step_by(stride).zip(items).for_each(|(to, from)| *to = *from);
-        return Ok(());
-    }
-    let Datum::List(items) = datum else {
-        elements[offset] = element(datum)?;
-        return Ok(());
-    };
-    items
-        .iter()
-        .enumerate()
-        .try_for_each(|(at, item)| fill(elements, item, offset + at * stride, stride * items.len()))
-}
-
-fn element(datum: &Datum) -> Result<f64, String> {
-    match *datum {
-        Datum::Integer(number) if number as f64 as i128 != number => {
-            Err(format!("{number} is too large for a double to hold exactly."))
-        }
-        Datum::Integer(number) => Ok(number as f64),
-        Datum::Float(number) => Ok(number),
-        _ => Ok(f64::from(*datum == Datum::Bool(true))),
-    }
-}
-
-/// Whether `bytes` holds all that its counts promise.
-pub(super) fn is_whole(bytes: &[u8]) -> bool {
-    Reader::new(bytes).is_some()
-}
-
-/// The values of a message, or `None` if it is malformed.
-pub(super) fn read(bytes: &[u8]) -> Option<Vec<Value>> {
-    let mut reader = Reader::new(bytes)?;
+/// The values of a message, or `None` if it is malformed. Arrays share the message's buffer.
+pub fn read(message: Bytes) -> Option<Vec<Value>> {
+    let mut reader = Reader::new(message)?;
     while !reader.numbers.is_empty() {
         let value = reader.value()?;
         reader.stack.push(value);
@@ -171,27 +101,28 @@ pub(super) fn read(bytes: &[u8]) -> Option<Vec<Value>> {
     Some(reader.stack)
 }
 
-struct Reader<'a> {
-    numbers: &'a [[u8; 8]],
-    text: &'a [u8],
+struct Reader {
+    numbers: Bytes,
+    bytes: Bytes,
     stack: Vec<Value>,
 }
 
-impl<'a> Reader<'a> {
-    fn new(bytes: &'a [u8]) -> Option<Self> {
-        let mut reader = Self { numbers: bytes.as_chunks().0, text: &[], stack: Vec::new() };
-        let (numbers, text) = (reader.count()?, reader.count()?);
-        reader.numbers = reader.numbers.get(..numbers)?;
-        reader.text = bytes[16 + 8 * numbers..].get(..text)?;
+impl Reader {
+    fn new(message: Bytes) -> Option<Self> {
+        let mut reader = Self { numbers: message, bytes: Bytes::new(), stack: Vec::new() };
+        let length = reader.count()?.checked_mul(8)?;
+        let is_whole = reader.count()?.checked_add(length)? == reader.numbers.len();
+        reader.bytes = is_whole.then(|| reader.numbers.split_off(length))?;
         Some(reader)
     }
 
-    fn number(&mut self) -> Option<f64> {
-        self.numbers.split_off_first().map(|bytes| f64::from_le_bytes(*bytes))
+    fn count(&mut self) -> Option<usize> {
+        self.numbers.try_get_f64_le().ok().map(|number| number as usize)
     }
 
-    fn count(&mut self) -> Option<usize> {
-        self.number().map(|number| number as usize)
+    fn shape(&mut self) -> Option<Vec<usize>> {
+        let depth = self.count().filter(|&depth| depth <= limits::NESTING)?;
+        (0..depth).map(|_| self.count()).collect()
     }
 
     fn pop(&mut self, count: usize) -> Option<Vec<Value>> {
@@ -199,72 +130,60 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self) -> Option<Value> {
-        let tag = *TAGS.get(self.count()?)?;
-        match tag {
-            Tag::Null => Some(Value::Null),
-            Tag::Scalar => self.element(Tag::Doubles),
+        Some(match Tag::from_repr(self.count()?)? {
+            Tag::Null => Value::Null,
+            Tag::Scalar => {
+                Array::take(Class::Double, false, vec![1, 1], Layout::Matlab, &mut self.numbers)?
+                    .into()
+            }
             Tag::Text | Tag::String => {
-                let length = self.count()?;
-                Some(String::from_utf8_lossy(self.text.split_off(..length)?).into())
+                let length = self.count().filter(|length| *length <= self.bytes.len())?;
+                Value::Text(String::from_utf8_lossy(&self.bytes.split_to(length)).into())
+            }
+            Tag::Array => {
+                let class = Class::from_repr(self.count()?)?;
+                let complex = self.count()? == 1;
+                Array::take(class, complex, self.shape()?, Layout::Matlab, &mut self.bytes)?.into()
+            }
+            Tag::Cell => {
+                let shape = self.shape()?;
+                let count =
+                    shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size))?;
+                let mut items = self.pop(count)?;
+                match shape[..] {
+                    [1, _] | [_, 1] => Value::List(items),
+                    _ if count == 0 => Value::List(items),
+                    _ => nest(&mut items, &shape, 0, 1),
+                }
             }
             Tag::Struct => {
                 let count = self.count()?.checked_mul(2)?;
                 let mut items = self.pop(count)?.into_iter();
-                let fields = std::iter::from_fn(|| {
-                    Some((items.next()?.as_str()?.to_owned(), items.next()?))
-                });
-                Some(Value::Object(fields.collect()))
+                let mut fields = Vec::new();
+                while let Some(name) = items.next() {
+                    let Value::Text(name) = name else { return None };
+                    fields.push((name, items.next()?));
+                }
+                Value::Record(fields)
             }
-            _ => self.array(tag),
-        }
-    }
-
-    fn array(&mut self, tag: Tag) -> Option<Value> {
-        let depth = self.count().filter(|&depth| depth <= limits::NESTING)?;
-        let sizes = (0..depth).map(|_| self.count()).collect::<Option<Vec<_>>>()?;
-        let count = sizes.iter().try_fold(1usize, |count, &size| count.checked_mul(size))?;
-        let mut items = match tag {
-            Tag::Cell => self.pop(count)?,
-            Tag::Doubles => self
-                .numbers
-                .split_off(..count)?
-                .iter()
-                .map(|bytes| double_to_json(f64::from_le_bytes(*bytes)))
-                .collect(),
-            _ => (0..count).map(|_| self.element(tag)).collect::<Option<_>>()?,
-        };
-        Some(match sizes[..] {
-            _ if count == 1 && !matches!(tag, Tag::Cell) => items.pop()?,
-            [1, _] | [_, 1] => Value::Array(items),
-            _ if count == 0 => items.into(),
-            _ => nest(&mut items, &sizes, 0, 1),
-        })
-    }
-
-    fn element(&mut self, tag: Tag) -> Option<Value> {
-        let first = self.number()?;
-        let mut whole = || Some(first as u64 | (self.number()? as u64) << 32);
-        Some(match tag {
-            Tag::Logicals => (first != 0.0).into(),
-            Tag::Signed => whole()?.cast_signed().into(),
-            Tag::Unsigned => whole()?.into(),
-            Tag::Complex => {
-                json!({"re": double_to_json(first), "im": double_to_json(self.number()?)})
-            }
-            _ => double_to_json(first),
         })
     }
 }
 
-/// The first index is the outermost list, so a matrix is a list of its rows.
-fn nest(items: &mut [Value], sizes: &[usize], offset: usize, stride: usize) -> Value {
-    let Some((&size, inner)) = sizes.split_first() else { return items[offset].take() };
-    (0..size).map(|at| nest(items, inner, offset + at * stride, stride * size)).collect()
+/// The first index is the outermost list, so a cell matrix is a list of its rows.
+fn nest(items: &mut [Value], shape: &[usize], offset: usize, stride: usize) -> Value {
+    let Some((&size, inner)) = shape.split_first() else {
+        return std::mem::take(&mut items[offset]);
+    };
+    Value::List(
+        (0..size).map(|at| nest(items, inner, offset + at * stride, stride * size)).collect(),
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use serde_json::json;
 
     use super::*;
 
@@ -272,18 +191,18 @@ mod tests {
         #![proptest_config(functray_testing::seeded())]
 
         #[test]
-        fn a_matrix_keeps_its_rows_and_bits(rows in prop::collection::vec(prop::array::uniform3(prop::num::f64::NORMAL), 2..5)) {
-            let datum = Datum::List(rows.iter().map(|row| Datum::List(row.map(Datum::Float).into())).collect());
+        fn an_array_keeps_its_class_shape_and_bits(rows in prop::collection::vec(prop::array::uniform3(any::<i16>()), 1..5)) {
+            let array = Array::pack(&json!(rows).into(), Some(Class::Int16), Layout::Matlab);
+            let value = Value::Record(vec![("a".into(), array.unwrap().unwrap().into()), ("b".into(), "é".into())]);
             let mut writer = Writer::default();
-            writer.push(&datum, false).unwrap();
-            let back: Vec<[f64; 3]> = serde_json::from_value(read(&writer.finish()).unwrap().remove(0)).unwrap();
-            prop_assert_eq!(back, rows);
+            writer.push(&value, false).unwrap();
+            prop_assert_eq!(read(writer.finish().into()), Some(vec![value]));
         }
 
         #[test]
-        fn no_reply_yields_more_values_than_it_has_numbers(numbers in prop::collection::vec(prop_oneof![9 => (0..12).prop_map(f64::from), 1 => any::<f64>()], 0..30)) {
+        fn no_reply_yields_more_values_than_it_has_numbers(numbers in prop::collection::vec(prop_oneof![9 => (0..8).prop_map(f64::from), 1 => any::<f64>()], 0..30)) {
             let count = numbers.len();
-            let values = read(&Writer { numbers, text: b"some text".into() }.finish());
+            let values = read(Writer { numbers, bytes: b"some text".into() }.finish().into());
             prop_assert!(values.is_none_or(|values| values.len() <= count));
         }
     }

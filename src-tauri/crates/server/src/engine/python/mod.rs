@@ -1,39 +1,43 @@
-//! The host's side of the Python worker. Requests and replies are JSON.
+//! The host's side of the Python worker.
 
 mod scripts;
 mod wire;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
-use functray_base::Result;
-use functray_catalog::{LoadedSource, SourceKind};
-use serde::Deserialize;
+use async_trait::async_trait;
+use functray_base::{Error, Result};
 use serde_json::json;
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
 use wire::Wire;
 
-use super::{
-    Failure, Job, Reply, Setup, interpreters,
-    process::{Died, Process, new_marker},
+use crate::{
+    Entry, Environment, Invocation, Reply, interpreters,
+    output::Output,
+    process::{Process, new_marker},
     scratch::Scratch,
     stream::Frame,
-    worker::start_failure,
+    worker::{Worker, WorkerError},
 };
 
-pub(super) struct PythonWorker {
-    pub process: Process,
+pub struct PythonWorker {
+    process: Process,
     wire: Wire,
+    /// Of the interpreter itself, which a launcher may have started.
     pid: Option<u32>,
-    source: Arc<LoadedSource>,
-    setup: Arc<Setup>,
+    environment: Environment,
 }
 
 impl PythonWorker {
-    pub async fn start(source: &Arc<LoadedSource>, setup: &Arc<Setup>) -> Result<Self> {
-        let chosen = source.source.python.as_deref().or(setup.python.as_deref());
-        let python = interpreters::python_for(chosen, source.folder())?;
-        let (scratch, marker) = (Scratch::new(&setup.home)?, new_marker());
+    pub async fn start(environment: &Environment) -> Result<Self> {
+        let setup = &environment.setup;
+        let code = environment.codebases.first();
+        let code = code.ok_or_else(|| Error::not_found("That source is no longer served."))?;
+        let chosen = code.python.as_deref().or(setup.python.as_deref());
+        let python = interpreters::python_for(chosen, &code.folders[0])?;
+        let scratch = Scratch::new(&setup.home)?;
+        let marker = new_marker();
         let mut command = Command::new(&python);
         command.arg(scripts::install(&setup.home, scratch.path())?).current_dir(scratch.path());
         command
@@ -42,58 +46,56 @@ impl PythonWorker {
             .envs(setup.variables());
         let mut process = Process::spawn(command, scratch, &marker)?;
 
+        let text = |path: &Path| path.to_string_lossy().into_owned();
         let greeting = json!({
             "marker": marker,
-            "folders": source.folders.iter().map(|folder| folder.to_string_lossy()).collect::<Vec<_>>(),
-            "scripts": (source.source.kind == SourceKind::Scripts).then(|| {
-                source.scripts.iter().map(|(name, file)| (name, file.to_string_lossy())).collect::<serde_json::Value>()
+            "folders": Vec::from_iter(code.folders.iter().map(|folder| text(folder))),
+            "scripts": code.scripts.as_ref().map(|scripts| {
+                serde_json::Value::from_iter(scripts.iter().map(|(name, file)| (name, text(file))))
             }),
             "env": setup.env,
             "interrupts": if cfg!(windows) { "line" } else { "signal" },
         });
         process.send(format!("{greeting}\n").as_bytes()).await;
-
-        #[derive(Deserialize)]
-        struct Ready {
-            pid: Option<u32>,
-            error: Option<Failure>,
+        match process.next_frame().await.and_then(message).and_then(wire::read_pid) {
+            Ok(pid) => {
+                Ok(Self { process, wire: Wire::new(marker), pid, environment: environment.clone() })
+            }
+            Err(error) => Err(process.start_failure(error, "says", setup)),
         }
-        let why = match process.next_frame().await {
-            Ok(Frame::Reply(reply)) => match serde_json::from_slice(&reply) {
-                Ok(Ready { error: Some(failure), .. }) => {
-                    format!("says: {}", failure.message.trim_end_matches('.'))
-                }
-                Ok(Ready { pid, .. }) => {
-                    return Ok(Self {
-                        wire: Wire::new(&marker),
-                        process,
-                        pid,
-                        source: source.clone(),
-                        setup: setup.clone(),
-                    });
-                }
-                Err(fault) => format!("gave a garbled answer ({fault})"),
-            },
-            Ok(_) => "gave no answer".to_owned(),
-            Err(Died(why)) => why,
-        };
-        Err(start_failure(&python, &why, &process))
     }
 
-    /// Whether the worker was started with what this job needs.
-    pub fn suits(&self, job: &Job) -> bool {
-        let (old, new) = (&self.source, &job.source);
-        let same_source = || {
-            old.source.python == new.source.python
-                && old.folders == new.folders
-                && old.scripts == new.scripts
-        };
-        (Arc::ptr_eq(old, new) || same_source())
-            && (Arc::ptr_eq(&self.setup, &job.setup) || self.setup.env == job.setup.env)
+    /// Whether the worker was started with what this call needs.
+    fn suits(&self, wanted: &Environment) -> bool {
+        let (old, new) = (&self.environment.codebases[0], &wanted.codebases[0]);
+        let same_code =
+            || old.python == new.python && old.folders == new.folders && old.scripts == new.scripts;
+        let setup = &self.environment.setup;
+        (Arc::ptr_eq(old, new) || same_code())
+            && (Arc::ptr_eq(setup, &wanted.setup) || setup.env == wanted.setup.env)
+    }
+}
+
+#[async_trait]
+impl Worker for PythonWorker {
+    fn is_alive(&mut self) -> bool {
+        self.process.is_alive()
     }
 
-    pub async fn call(&mut self, job: &Job, interrupt: &CancellationToken) -> Result<Reply, Died> {
-        self.process.send(&self.wire.request(job)).await;
+    async fn call(
+        &mut self,
+        invocation: &Invocation,
+        output: &Output,
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        if !self.suits(&invocation.environment) {
+            return Err(WorkerError::Stale { reason: "its settings changed", has_state: true });
+        }
+        let Entry::Function(target) = &invocation.entry else {
+            return Err("Python has no built-in tools.".to_owned().into());
+        };
+        let _printing = self.process.print_to(output);
+        self.process.send(&self.wire.request(target, invocation)).await;
         let frame = tokio::select! {
             biased;
             frame = self.process.next_frame() => frame,
@@ -104,9 +106,17 @@ impl PythonWorker {
                 self.process.next_frame().await
             }
         };
-        match frame? {
-            Frame::Reply(reply) => Ok(self.wire.reply(&reply)),
-            Frame::ReplyTooLarge | Frame::Idle => Ok(Reply::too_large()),
-        }
+        self.wire.reply(message(frame?)?)
+    }
+
+    async fn close(self: Box<Self>) {
+        self.process.close().await;
+    }
+}
+
+fn message(frame: Frame) -> Result<bytes::Bytes, WorkerError> {
+    match frame {
+        Frame::Reply(message) => Ok(message),
+        Frame::ReplyTooLarge | Frame::Idle => Err(WorkerError::too_large()),
     }
 }

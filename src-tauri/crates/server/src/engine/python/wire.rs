@@ -1,159 +1,185 @@
-//! JSON as the Python worker reads and writes it: with `NaN` and `Infinity`, and with long lists of
-//! doubles packed after it, since printing and reading them costs far more than copying.
+//! Values as the Python worker reads and writes them. `wire.py` is the twin of this file.
 //!
-//! A request is a line, then the bytes of its lists. A reply's frames cannot hold any byte, so each
-//! of its lists is in base64, behind a tab. `wire.py` is the twin of this file.
+//! A message is a line of JSON, and then a buffer. What JSON cannot spell, or spells slowly, is in
+//! the buffer, in order, and an object stands in its place. That has one key, which is random so
+//! that no data has it.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use functray_base::limits::RESULT_BYTES;
-use serde::Serialize;
-use serde_json::{Value, json};
+use bytes::Bytes;
+use functray_base::{Array, Class, Layout, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
-use crate::engine::{Datum, Job, Reply, datum::double_to_json};
+use crate::{Failure, Invocation, Reply, Target, worker::WorkerError};
 
-const SHORTEST_PACKED: usize = 64;
+/// Printing and parsing a double costs far more than copying it.
+const SHORTEST_PACKED_LIST: usize = 64;
 
-pub(super) struct Wire {
-    /// Marks the place of a packed list. It is random, so no data has it.
-    packed: String,
+pub struct Wire {
+    key: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Placeholder {
+    /// One double, or two for a complex number.
+    Number {
+        complex: bool,
+    },
+    /// A list of this many floats.
+    Floats(usize),
+    Array {
+        class: Class,
+        complex: bool,
+        shape: Vec<usize>,
+    },
+    /// An argument that was left out before another.
+    Gap,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    value: Option<Json>,
+    images: Vec<String>,
+    error: Option<Failure>,
+    interrupted: bool,
+    stale: bool,
+    had_state: bool,
+    pid: Option<u32>,
 }
 
 impl Wire {
-    pub fn new(marker: &str) -> Self {
-        Self { packed: marker.trim_matches('~').to_owned() }
+    pub fn new(key: String) -> Self {
+        Self { key }
     }
 
-    pub fn request(&self, job: &Job) -> Vec<u8> {
+    /// The line ends with the buffer's length, since more requests follow on the same pipe.
+    pub fn request(&self, target: &Target, invocation: &Invocation) -> Vec<u8> {
         #[derive(Serialize)]
-        struct Target<'a> {
+        struct Request<'a> {
             file: Option<&'a str>,
             module: Option<&'a str>,
             function: &'a str,
             folder: &'a str,
+            args: Vec<Json>,
+            kwargs: Json,
         }
-        let name = &job.function.declaration.signature.function;
-        let (module, function) =
-            name.rsplit_once('.').map_or((None, &name[..]), |(module, name)| (Some(module), name));
-        let file = module.is_none().then(|| job.function.file.to_string_lossy());
-        let folder = job.working_folder().to_string_lossy();
-
-        let mut line = Vec::with_capacity(512);
-        write_json(&mut line, &Target { file: file.as_deref(), module, function, folder: &folder });
-        line.pop();
-        line.extend(br#","args":"#);
-        let mut request = Request { packed: &self.packed, line, lists: Vec::new() };
-        request.write_list(&job.arguments.positional);
-        request.line.extend(br#","kwargs":"#);
-        request.write_object(&job.arguments.named);
-        let Request { mut line, lists, .. } = request;
-        line.push(b'}');
-        if !lists.is_empty() {
-            line.extend(format!("\t{}", size_of_val(&lists[..])).bytes());
-        }
-        line.push(b'\n');
-        line.extend_from_slice(lists.as_flattened());
-        line
+        let mut buffer = Vec::new();
+        let args = invocation.arguments.positional.iter().map(|argument| match argument {
+            Some(value) => self.pack(value, &mut buffer),
+            None => self.place(Placeholder::Gap),
+        });
+        let args = args.collect();
+        let kwargs = self.pack_fields(&invocation.arguments.named, &mut buffer);
+        let (module, function) = match target.name.rsplit_once('.') {
+            Some((module, function)) => (Some(module), function),
+            None => (None, target.name.as_str()),
+        };
+        let file = target.file.as_ref().filter(|_| module.is_none());
+        let file = file.map(|file| file.to_string_lossy());
+        let folder = invocation.environment.working_folder().to_string_lossy();
+        let request =
+            Request { file: file.as_deref(), module, function, folder: &folder, args, kwargs };
+        let line = serde_json::to_string(&request).expect("a request holds only JSON and text");
+        [format!("{line}\t{}\n", buffer.len()).into_bytes(), buffer].concat()
     }
 
-    pub fn reply(&self, message: &[u8]) -> Reply {
-        let mut start = 0;
-        let mut parts = memchr::memchr_iter(b'\t', message)
-            .chain([message.len()])
-            .map(|end| &message[std::mem::replace(&mut start, end + 1)..end])
-            .peekable();
-        let json = parts.next().unwrap_or_default();
-        let mut reply: Reply = serde_json::from_slice(json).unwrap_or_else(Reply::unreadable);
-        if let Some(value) = reply.value.as_mut().filter(|_| parts.peek().is_some()) {
-            let json = self.unpack(value, parts);
-            // A result this long goes to a file as text, and would take nine times the memory as a tree.
-            *value = match json.len() > RESULT_BYTES {
-                true => json.into(),
-                false => json.parse().unwrap_or_default(),
-            };
+    pub fn reply(&self, message: Bytes) -> Result<Reply, WorkerError> {
+        let (message, mut buffer) = parse(message)?;
+        if message.interrupted {
+            return Err(WorkerError::Interrupted);
         }
-        reply
+        if message.stale {
+            return Err(WorkerError::Stale {
+                reason: "its code changed",
+                has_state: message.had_state,
+            });
+        }
+        let garbled = || WorkerError::unreadable("it is garbled");
+        let value = message.value.map(|json| self.unpack(json, &mut buffer).ok_or_else(garbled));
+        let (images, error) = (message.images, message.error);
+        Ok(Reply { value: value.transpose()?, images, error, ..Reply::default() })
     }
 
-    /// The value as JSON, with each list in its place.
-    fn unpack<'a>(&self, value: &Value, mut lists: impl Iterator<Item = &'a [u8]>) -> String {
-        let mut json = Vec::new();
-        for between in value.to_string().split(&json!(self.packed).to_string()) {
-            json.extend_from_slice(between.as_bytes());
-            if let Some(list) = lists.next() {
-                write_doubles(
-                    &mut json,
-                    BASE64_STANDARD.decode(list).unwrap_or_default().as_chunks().0,
-                );
+    fn pack(&self, value: &Value, buffer: &mut Vec<u8>) -> Json {
+        let is_float = |item: &Value| matches!(item, Value::Float(_));
+        let mut put = |double: f64| buffer.extend(double.to_le_bytes());
+        self.place(match value {
+            Value::Float(number) if !number.is_finite() => {
+                put(*number);
+                Placeholder::Number { complex: false }
             }
-        }
-        String::from_utf8(json).expect("JSON is text")
-    }
-}
-
-fn write_doubles(json: &mut Vec<u8>, doubles: &[[u8; 8]]) {
-    json.push(b'[');
-    for (position, bytes) in doubles.iter().enumerate() {
-        json.extend((position > 0).then_some(b','));
-        match f64::from_ne_bytes(*bytes) {
-            double if double.is_finite() => write_json(json, &double),
-            other => write_json(json, &double_to_json(other)),
-        }
-    }
-    json.push(b']');
-}
-
-struct Request<'a> {
-    packed: &'a str,
-    line: Vec<u8>,
-    lists: Vec<[u8; 8]>,
-}
-
-impl Request<'_> {
-    fn write(&mut self, datum: &Datum) {
-        match datum {
-            Datum::Null => self.line.extend(b"null"),
-            Datum::Bool(truth) => write_json(&mut self.line, truth),
-            Datum::Integer(number) => write_json(&mut self.line, number),
-            Datum::Float(number) if number.is_finite() => write_json(&mut self.line, number),
-            Datum::Float(number) if number.is_nan() => self.line.extend(b"NaN"),
-            Datum::Float(number) if *number > 0.0 => self.line.extend(b"Infinity"),
-            Datum::Float(_) => self.line.extend(b"-Infinity"),
-            Datum::Text(text) => write_json(&mut self.line, text),
-            Datum::Doubles(items) if items.len() < SHORTEST_PACKED => {
-                write_json(&mut self.line, items)
+            Value::Complex(re, im) => {
+                [*re, *im].into_iter().for_each(put);
+                Placeholder::Number { complex: true }
             }
-            Datum::Doubles(items) => {
-                let place = [self.lists.len(), self.lists.len() + items.len()];
-                write_json(&mut self.line, &json!({self.packed: place}));
-                self.lists.extend(items.iter().map(|item| item.to_ne_bytes()));
+            Value::List(items)
+                if items.len() >= SHORTEST_PACKED_LIST && items.iter().all(is_float) =>
+            {
+                items.iter().filter_map(Value::exact_float).for_each(put);
+                Placeholder::Floats(items.len())
             }
-            Datum::List(items) => self.write_list(items),
-            Datum::NoItems => self.write_list(&[]),
-            Datum::Object(fields) => self.write_object(fields),
-        }
+            Value::Array(array) => {
+                buffer.extend_from_slice(&array.bytes);
+                let Array { class, complex, ref shape, .. } = **array;
+                Placeholder::Array { class, complex, shape: shape.clone() }
+            }
+            Value::List(items) => {
+                return items.iter().map(|item| self.pack(item, buffer)).collect();
+            }
+            Value::Record(fields) => return self.pack_fields(fields, buffer),
+            plain => return json!(plain),
+        })
     }
 
-    fn write_list(&mut self, items: &[Datum]) {
-        self.line.push(b'[');
-        for (position, item) in items.iter().enumerate() {
-            self.line.extend((position > 0).then_some(b','));
-            self.write(item);
-        }
-        self.line.push(b']');
+    fn pack_fields(&self, fields: &[(String, Value)], buffer: &mut Vec<u8>) -> Json {
+        fields.iter().map(|(name, field)| (name, self.pack(field, buffer))).collect()
     }
 
-    fn write_object(&mut self, fields: &[(String, Datum)]) {
-        self.line.push(b'{');
-        for (position, (name, value)) in fields.iter().enumerate() {
-            self.line.extend((position > 0).then_some(b','));
-            write_json(&mut self.line, name);
-            self.line.push(b':');
-            self.write(value);
-        }
-        self.line.push(b'}');
+    fn place(&self, placeholder: Placeholder) -> Json {
+        json!({ &self.key: placeholder })
+    }
+
+    fn unpack(&self, json: Json, buffer: &mut Bytes) -> Option<Value> {
+        let mut take =
+            |class, complex, shape| Array::take(class, complex, shape, Layout::NumPy, buffer);
+        Some(match json {
+            Json::Object(fields) if fields.contains_key(&self.key) => {
+                match Placeholder::deserialize(&fields[&self.key]).ok()? {
+                    Placeholder::Number { complex } => {
+                        take(Class::Double, complex, vec![])?.element(0)
+                    }
+                    Placeholder::Floats(count) => take(Class::Double, false, vec![count])?.into(),
+                    Placeholder::Array { class, complex, shape } => {
+                        take(class, complex, shape)?.into()
+                    }
+                    Placeholder::Gap => return None,
+                }
+            }
+            Json::Object(fields) => {
+                let field = |(name, field)| Some((name, self.unpack(field, buffer)?));
+                Value::Record(fields.into_iter().map(field).collect::<Option<_>>()?)
+            }
+            Json::Array(items) => {
+                let item = |item| self.unpack(item, buffer);
+                Value::List(items.into_iter().map(item).collect::<Option<_>>()?)
+            }
+            plain => plain.into(),
+        })
     }
 }
 
-fn write_json(line: &mut Vec<u8>, value: &impl Serialize) {
-    serde_json::to_writer(line, value).expect("text and numbers are written to memory");
+/// Reads the worker's first message.
+pub fn read_pid(message: Bytes) -> Result<Option<u32>, WorkerError> {
+    let (message, _) = parse(message)?;
+    message.error.map_or(Ok(message.pid), |failure| Err(WorkerError::Failed(failure)))
+}
+
+/// As in a request, the line ends with the buffer's length.
+fn parse(mut message: Bytes) -> Result<(Message, Bytes), WorkerError> {
+    let end = memchr::memchr(b'\n', &message).map_or(0, |end| end + 1);
+    let line = message.split_to(end);
+    let json = line.strip_suffix(format!("\t{}\n", message.len()).as_bytes());
+    let json = json.ok_or_else(|| WorkerError::unreadable("it is garbled"))?;
+    Ok((serde_json::from_slice(json).map_err(WorkerError::unreadable)?, message))
 }

@@ -12,6 +12,7 @@ use axum::{
     response::Response,
 };
 use functray_base::limits;
+use functray_server::Session;
 use parking_lot::Mutex;
 use rmcp::transport::{
     common::http_header::HEADER_SESSION_ID,
@@ -23,10 +24,7 @@ use rmcp::transport::{
 use tokio_util::sync::CancellationToken;
 
 use super::{KEEP_ALIVE, keep_alive::holding};
-use crate::mcp::{
-    Session,
-    handler::{Backend, Handler},
-};
+use crate::handler::Handler;
 
 /// Some agents cannot open a new session, so one lasts through a working day of silence.
 const SESSION_IDLE_TIME: Duration = Duration::from_hours(12);
@@ -62,10 +60,8 @@ impl Endpoint {
         sessions.session_config.completed_cache_ttl = Duration::ZERO;
         let sessions = Arc::new(sessions);
 
-        let handler = move || {
-            let backend = Backend::Session(session.clone());
-            Ok(Handler::new(backend, session.mode, CancellationToken::new()))
-        };
+        let session = Arc::new(session);
+        let handler = move || Ok(Handler::over_http(session.clone()));
         let service = StreamableHttpService::new(handler, sessions.clone(), config);
         Self { service, sessions, uses: Mutex::default() }
     }

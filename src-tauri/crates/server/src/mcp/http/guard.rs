@@ -10,29 +10,25 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
-use functray_base::limits;
+use functray_base::{TOKEN_HEADER, limits};
+use functray_server::access::{Token, authenticate};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body, Incoming};
 
 use super::READ_TIME;
-use crate::{
-    access::{Token, authenticate},
-    mcp::stdio::ENVELOPE,
-};
-
-pub const TOKEN_HEADER: &str = "X-Dff-Access-Token";
+use crate::stdio::ENVELOPE;
 
 /// A status with a reason in plain text.
-pub(super) struct Refusal(pub StatusCode, pub String);
+pub(super) struct Rejection(pub StatusCode, pub String);
 
-impl IntoResponse for Refusal {
+impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
         (self.0, self.1).into_response()
     }
 }
 
 /// Keeps out web pages, also those whose name was made to resolve to this computer.
-pub(super) fn check_origin(request: &Parts) -> Result<(), Refusal> {
+pub(super) fn check_origin(request: &Parts) -> Result<(), Rejection> {
     let host = request.headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let is_local = |host: Authority| {
         ["127.0.0.1", "localhost", "[::1]"]
@@ -40,7 +36,7 @@ pub(super) fn check_origin(request: &Parts) -> Result<(), Refusal> {
             .any(|local| host.host().eq_ignore_ascii_case(local))
     };
     if !host.is_some_and(is_local) {
-        return Err(Refusal(
+        return Err(Rejection(
             StatusCode::FORBIDDEN,
             "The Host must be 127.0.0.1 or localhost.".to_owned(),
         ));
@@ -48,7 +44,7 @@ pub(super) fn check_origin(request: &Parts) -> Result<(), Refusal> {
     // No page has the server's own origin, since it serves none, but a client may send it.
     let own = [b"http://", request.headers[HOST].as_bytes()].concat();
     if request.headers.get_all(ORIGIN).iter().any(|origin| origin.as_bytes() != own) {
-        return Err(Refusal(
+        return Err(Rejection(
             StatusCode::FORBIDDEN,
             "Requests from web pages, which carry an Origin, are refused.".to_owned(),
         ));
@@ -60,7 +56,7 @@ pub(super) fn check_origin(request: &Parts) -> Result<(), Refusal> {
 pub(super) fn take_token<'a>(
     request: &mut Parts,
     tokens: &'a [Token],
-) -> Result<&'a Token, Refusal> {
+) -> Result<&'a Token, Rejection> {
     let (own, standard) =
         (request.headers.remove(TOKEN_HEADER), request.headers.remove(AUTHORIZATION));
     let bearer = || {
@@ -74,11 +70,11 @@ pub(super) fn take_token<'a>(
     let token = presented.ok_or_else(missing).and_then(|presented| {
         authenticate(tokens, presented, functray_base::unix_now()).map_err(|fault| fault.message)
     });
-    token.map_err(|reason| Refusal(StatusCode::UNAUTHORIZED, reason))
+    token.map_err(|reason| Rejection(StatusCode::UNAUTHORIZED, reason))
 }
 
-pub(super) async fn read_body(body: Incoming) -> Result<Bytes, Refusal> {
-    let too_large = || Refusal(StatusCode::PAYLOAD_TOO_LARGE, limits::request_too_large());
+pub(super) async fn read_body(body: Incoming) -> Result<Bytes, Rejection> {
+    let too_large = || Rejection(StatusCode::PAYLOAD_TOO_LARGE, limits::request_too_large());
     if body.size_hint().lower() > limits::REQUEST_BYTES as u64 {
         // A client that is still sending would see a reset in place of the refusal.
         tokio::spawn(tokio::time::timeout(READ_TIME, async move {
@@ -94,20 +90,20 @@ pub(super) async fn read_body(body: Incoming) -> Result<Bytes, Refusal> {
             Ok(Ok(body)) => body.to_bytes(),
             Ok(Err(fault)) if fault.is::<LengthLimitError>() => return Err(too_large()),
             Ok(Err(fault)) => {
-                return Err(Refusal(
+                return Err(Rejection(
                     StatusCode::BAD_REQUEST,
                     format!("The request's body is malformed: {fault}"),
                 ));
             }
             Err(_) => {
-                return Err(Refusal(
+                return Err(Rejection(
                     StatusCode::REQUEST_TIMEOUT,
                     format!("The request's body did not arrive within {READ_TIME:?}."),
                 ));
             }
         };
     if limits::nests_too_deeply(&body, ENVELOPE) {
-        return Err(Refusal(StatusCode::BAD_REQUEST, limits::nested_too_deeply()));
+        return Err(Rejection(StatusCode::BAD_REQUEST, limits::nested_too_deeply()));
     }
     Ok(body)
 }

@@ -5,12 +5,8 @@ mod guard;
 mod keep_alive;
 
 use std::{
-    collections::HashMap,
-    convert::Infallible,
-    io::ErrorKind,
-    net::Ipv4Addr,
-    sync::Arc,
-    time::{Duration, Instant},
+    collections::HashMap, convert::Infallible, io::ErrorKind, net::Ipv4Addr, sync::Arc,
+    time::Duration,
 };
 
 use axum::{
@@ -20,24 +16,24 @@ use axum::{
 };
 use endpoint::Endpoint;
 use functray_base::{Error, ErrorCode, Result};
-use guard::Refusal;
-pub use guard::TOKEN_HEADER;
+use functray_server::{
+    Server, Session,
+    access::{Caller, Token},
+    tools::Mode,
+};
+use guard::Rejection;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use parking_lot::Mutex;
+use strum::VariantArray;
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
-
-use super::{Mode, Session, bypass};
-use crate::{
-    Hub,
-    access::{Caller, Token},
-    engine::Client,
-};
 
 /// How long a client has to send a request's headers, and then its body.
 const READ_TIME: Duration = Duration::from_secs(10);
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
+/// For the last answers to get through the SDK, which does not say when they have.
+const DELIVERY_TIME: Duration = Duration::from_secs(1);
 
 /// Listens until it is dropped.
 pub struct HttpServer {
@@ -50,8 +46,7 @@ pub struct HttpServer {
 pub(super) struct Disconnected(pub CancellationToken);
 
 struct Site {
-    hub: Arc<Hub>,
-    since: Instant,
+    server: Arc<Server>,
     stop: CancellationToken,
     /// By mode and token secret.
     endpoints: Mutex<HashMap<(Mode, String), Arc<Endpoint>>>,
@@ -59,7 +54,7 @@ struct Site {
 
 impl HttpServer {
     /// Port 0 picks a free one.
-    pub async fn start(hub: Arc<Hub>, port: u16) -> Result<Self> {
+    pub async fn start(server: Arc<Server>, port: u16) -> Result<Self> {
         let bind = async {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
             std::io::Result::Ok((listener.local_addr()?.port(), listener))
@@ -78,12 +73,7 @@ impl HttpServer {
             )
         })?;
         let stop = CancellationToken::new();
-        let site = Arc::new(Site {
-            hub,
-            since: Instant::now(),
-            stop: stop.clone(),
-            endpoints: Mutex::default(),
-        });
+        let site = Arc::new(Site { server, stop: stop.clone(), endpoints: Mutex::default() });
         tokio::spawn(
             stop.clone().run_until_cancelled_owned(site.clone().close_revoked_endpoints()),
         );
@@ -122,23 +112,25 @@ impl Site {
         }
     }
 
-    async fn respond(&self, request: Request<Incoming>) -> Result<Response, Refusal> {
+    async fn respond(&self, request: Request<Incoming>) -> Result<Response, Rejection> {
         let (mut parts, body) = request.into_parts();
         guard::check_origin(&parts)?;
         let snapshot = self
-            .hub
+            .server
+            .workspace
             .current()
             .await
-            .map_err(|fault| Refusal(StatusCode::SERVICE_UNAVAILABLE, fault.message))?;
+            .map_err(|fault| Rejection(StatusCode::SERVICE_UNAVAILABLE, fault.message))?;
         let token = guard::take_token(&mut parts, &snapshot.state.tokens)?;
-        let mode = Mode::ALL
-            .into_iter()
+        let mode = Mode::VARIANTS
+            .iter()
+            .copied()
             .find(|mode| mode.path() == parts.uri.path().trim_end_matches('/'));
         let mode = mode.ok_or_else(|| {
-            Refusal(StatusCode::NOT_FOUND, "Use /mcp, /mcp2 or /mcp3.".to_owned())
+            Rejection(StatusCode::NOT_FOUND, "Use /mcp, /mcp2 or /mcp3.".to_owned())
         })?;
         let endpoint = self.endpoint(mode, token);
-        let body = bypass::set_aside(&mut parts, guard::read_body(body).await?);
+        let body = guard::read_body(body).await?;
 
         let disconnected = CancellationToken::new();
         parts.extensions.insert(Disconnected(disconnected.clone()));
@@ -150,8 +142,7 @@ impl Site {
     fn endpoint(&self, mode: Mode, token: &Token) -> Arc<Endpoint> {
         let new = || {
             let caller = Caller::Token(token.id.clone());
-            let client = Client { id: token.id.clone(), since: self.since };
-            let session = Session { hub: self.hub.clone(), caller, mode, client };
+            let session = Session::new(self.server.clone(), caller, mode);
             Arc::new(Endpoint::new(session, self.stop.child_token()))
         };
         let key = (mode, token.fingerprint().to_owned());
@@ -160,27 +151,21 @@ impl Site {
 
     /// Ends the sessions and open streams of a secret that was revoked or rotated.
     async fn close_revoked_endpoints(self: Arc<Self>) {
-        let mut snapshots = self.hub.snapshots();
+        let mut snapshots = self.server.workspace.snapshots();
         while snapshots.changed().await.is_ok() {
             let state = snapshots.borrow_and_update().state.clone();
             let is_gone = |(_, secret): &(Mode, String), _: &mut _| {
                 state.tokens.iter().all(|token| token.fingerprint() != secret)
             };
             for (_, endpoint) in self.endpoints.lock().extract_if(is_gone) {
-                tokio::spawn(close_after_calls(self.hub.clone(), endpoint));
+                // Calls that have begun still get their answer, or their refusal.
+                let calls = self.server.calls.ended(|call| call.token.is_some());
+                tokio::spawn(async move {
+                    calls.await;
+                    tokio::time::sleep(DELIVERY_TIME).await;
+                    endpoint.close();
+                });
             }
         }
     }
-}
-
-/// Calls that have begun still get their answer, or their refusal.
-async fn close_after_calls(hub: Arc<Hub>, endpoint: Arc<Endpoint>) {
-    const PAUSE: Duration = Duration::from_secs(1);
-    let newest = hub.live_calls().pop().map(|call| call.id);
-    while hub.live_calls().first().is_some_and(|oldest| Some(oldest.id) <= newest) {
-        tokio::time::sleep(PAUSE).await;
-    }
-    // The last answers are still on their way out.
-    tokio::time::sleep(PAUSE).await;
-    endpoint.close();
 }

@@ -1,11 +1,10 @@
 //! The history of calls, in SQLite, shared by every process of a home.
 
 mod recorder;
-mod secrets;
 
 use std::{collections::HashMap, path::PathBuf, time::Duration};
 
-use functray_base::{Error, ErrorCode, Home, Result, files};
+use functray_base::{Error, ErrorCode, Home, Outcome, Result, files};
 pub(crate) use recorder::Recorder;
 use rusqlite::{Connection, ErrorCode as Sqlite, Row, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
@@ -38,26 +37,6 @@ pub struct CallRecord {
     pub milliseconds: f64,
     /// The start of the result.
     pub result: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "kebab-case")]
-pub enum Outcome {
-    Ok,
-    Failed,
-    /// Never ran: unknown, denied, not approved, or given bad arguments.
-    Refused,
-    Cancelled,
-    TimedOut,
-}
-
-impl Outcome {
-    const ALL: [Self; 5] = [Self::Ok, Self::Failed, Self::Refused, Self::Cancelled, Self::TimedOut];
-
-    pub fn as_str(self) -> &'static str {
-        ["ok", "failed", "refused", "cancelled", "timed-out"][self as usize]
-    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -96,7 +75,7 @@ impl Activity {
               AND id > ifnull(?4, 0) AND id < ifnull(?5, 1 << 62) AND time >= unixepoch() - ?7
             ORDER BY id DESC LIMIT ifnull(?6, -1)";
         let CallFilter { text, token, outcome, after_id, before_id, limit } = filter;
-        let outcome = outcome.map(Outcome::as_str);
+        let outcome = outcome.as_ref().map(Outcome::as_ref);
         let values = params![text, token, outcome, after_id, before_id, limit, KEPT_SECONDS];
         let read =
             || self.database.prepare_cached(query)?.query_map(values, call_record)?.collect();
@@ -136,7 +115,7 @@ impl Activity {
             let CallRecord {
                 time, token, agent, function, arguments, milliseconds, result, ..
             } = call;
-            let outcome = call.outcome.as_str();
+            let outcome = call.outcome.as_ref();
             insert.execute(params![
                 time,
                 token,
@@ -215,10 +194,7 @@ fn call_record(row: &Row) -> rusqlite::Result<CallRecord> {
         agent: row.get("agent")?,
         function: row.get("function")?,
         arguments: row.get("arguments")?,
-        outcome: Outcome::ALL
-            .into_iter()
-            .find(|known| known.as_str() == outcome)
-            .unwrap_or(Outcome::Failed),
+        outcome: outcome.parse().unwrap_or(Outcome::Failed),
         milliseconds: row.get("milliseconds")?,
         result: row.get("result")?,
     })

@@ -2,10 +2,10 @@
 
 use std::{collections::HashMap, mem, sync::Arc, time::Duration};
 
-use functray_base::{Home, text::shorten};
+use functray_base::{Home, Redactor, text::shorten};
 use parking_lot::Mutex;
 
-use super::{Activity, CallRecord, secrets::Secrets, set_aside_if_damaged};
+use super::{Activity, CallRecord, set_aside_if_damaged};
 use crate::store::State;
 
 const BATCH_DELAY: Duration = Duration::from_millis(50);
@@ -66,7 +66,12 @@ impl Recorder {
         let mut secrets = HashMap::new();
         let tidied = |(call, states): &(CallRecord, [Arc<State>; 2])| {
             let known = secrets.entry(states.each_ref().map(Arc::as_ptr));
-            tidy(call, known.or_insert_with(|| Secrets::of(states)))
+            tidy(
+                call,
+                known.or_insert_with(|| {
+                    Redactor::new(states.iter().flat_map(|state| state.secrets()))
+                }),
+            )
         };
         let calls: Vec<_> = calls.iter().map(tidied).collect();
         // A second try follows a damaged log being set aside.
@@ -102,8 +107,8 @@ impl Recorder {
 }
 
 /// Takes secrets out first and cuts afterwards, so that no half of a secret is left.
-fn tidy(call: &CallRecord, secrets: &Secrets) -> CallRecord {
-    let clean = |text: &str, bytes| shorten(&secrets.hide_in(text), bytes).into_owned();
+fn tidy(call: &CallRecord, secrets: &Redactor) -> CallRecord {
+    let clean = |text: &str, bytes| shorten(&secrets.redact(text), bytes).into_owned();
     CallRecord {
         token: call.token.clone(),
         agent: clean(&call.agent, NAME_BYTES),

@@ -1,0 +1,88 @@
+//! All that a client can ask of Functray, in this process or in the home's owner.
+//!
+//! A new operation is a [`Request`] and its arm below. Every transport carries it as it is.
+
+use async_trait::async_trait;
+use functray_base::{Error, ErrorCode, JsonObject, Result};
+use functray_catalog::{FunctionRecord, ReloadReport};
+use functray_engine::{EngineId, Progress};
+use futures_util::stream::BoxStream;
+use serde::{Deserialize, Serialize};
+
+use crate::{Event, Session, tools::Answer, unblock};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    ListTools,
+    CallTool(ToolCall),
+    Reload,
+    StartEngine(EngineId),
+    /// Answers whether there is a window to show.
+    ShowWindow,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    pub arguments: JsonObject,
+    /// The client's own name for itself.
+    pub agent: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, derive_more::From, derive_more::TryInto)]
+pub enum Response {
+    Tools(Vec<FunctionRecord>),
+    Answer(Answer),
+    Reloaded(ReloadReport),
+    Whether(bool),
+    Done(()),
+}
+
+/// Serves one caller in one mode.
+#[async_trait]
+pub trait Service: Send + Sync {
+    /// Dropping the future cancels the request.
+    async fn request(&self, request: Request, progress: Progress) -> Result<Response>;
+
+    /// Yields each time that this caller's list of tools changes.
+    fn tool_changes(&self) -> BoxStream<'static, ()>;
+}
+
+/// Makes a request whose response has a known type.
+pub async fn ask<T: TryFrom<Response>>(service: &dyn Service, request: Request) -> Result<T> {
+    typed(service.request(request, Progress::default()).await?)
+}
+
+/// For an agent, every failure is an answer.
+pub async fn call_tool(service: &dyn Service, call: ToolCall, progress: Progress) -> Answer {
+    let answer = service.request(Request::CallTool(call), progress).await.and_then(typed);
+    answer.unwrap_or_else(|fault| Answer::error(fault.message))
+}
+
+fn typed<T: TryFrom<Response>>(response: Response) -> Result<T> {
+    response.try_into().map_err(|_| Error::new(ErrorCode::Io, "Functray answered another request."))
+}
+
+#[async_trait]
+impl Service for Session {
+    async fn request(&self, request: Request, progress: Progress) -> Result<Response> {
+        let server = &self.server;
+        Ok(match request {
+            Request::ListTools => self.tools().await?.into(),
+            Request::CallTool(call) => self.call(call, progress).await.into(),
+            Request::Reload => {
+                let workspace = server.workspace.clone();
+                unblock(move || workspace.reload()).await?.into()
+            }
+            Request::StartEngine(id) => server.start_engine(id).await?.into(),
+            Request::ShowWindow => {
+                server.events.send(Event::ShowWindow);
+                server.workspace.options().attended.into()
+            }
+        })
+    }
+
+    fn tool_changes(&self) -> BoxStream<'static, ()> {
+        self.changes()
+    }
+}

@@ -1,0 +1,131 @@
+//! A call's result. Agents show the model either its text or its structure, so each is complete.
+
+use std::io::{self, BufWriter, Write};
+
+use functray_base::{
+    Home, JsonObject, Value,
+    text::{Ends, cut_middle, start_of},
+};
+use functray_engine::{Completion, Reply};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use crate::{store::results::ResultFile, unblock};
+
+/// The most text in one answer. The rest goes to a file.
+const ANSWER_BYTES: usize = 32 * 1024;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Answer {
+    pub texts: Vec<String>,
+    /// PNG files in base64.
+    pub images: Vec<String>,
+    pub structured: Option<Json>,
+    pub is_error: bool,
+}
+
+impl Answer {
+    pub fn error(message: impl Into<String>) -> Self {
+        Self { texts: vec![message.into()], is_error: true, ..Self::default() }
+    }
+
+    pub fn cancelled() -> Self {
+        Self::error("The call was cancelled.")
+    }
+
+    /// An object that is the whole answer.
+    pub(crate) fn structured(value: Json) -> Self {
+        Self { texts: vec![value.to_string()], structured: Some(value), ..Self::default() }
+    }
+
+    pub fn text(&self) -> String {
+        self.texts.join("\n")
+    }
+
+    pub fn add_note(&mut self, note: String) {
+        if let Some(Json::Object(structured)) = &mut self.structured {
+            let output = structured.get("output").and_then(Json::as_str);
+            let output = output.map_or(note.clone(), |output| format!("{output}\n{note}"));
+            structured.insert("output".to_owned(), output.into());
+        }
+        self.texts.push(note);
+    }
+
+    /// With `bare`, a record is the structured content itself, as the built-in tools have it.
+    pub(crate) async fn render(completion: Completion, bare: bool, home: &Home) -> Self {
+        let Reply { value, mut output, images, error } = completion.reply;
+        output.truncate(output.trim_end_matches(['\n', '\r']).len());
+        let is_error = error.is_some();
+        // Codex drops images that come with structured content.
+        let is_structured = value.is_some() && !is_error && images.is_empty();
+        let last = error.map(|failure| Value::Text(failure.to_string())).or(value);
+        let last = last.unwrap_or("".into());
+
+        let (mut text, is_whole) = start_of(ANSWER_BYTES, |to| spell(&last, to));
+        let mut result = is_whole.then(|| json!(last));
+        if !is_whole || output.len() + text.len() > ANSWER_BYTES {
+            let (home, uncut) = (home.clone(), text);
+            (output, text) = unblock(move || cut(&output, &last, &home)).await;
+            result = result.filter(|_| text == uncut);
+        }
+
+        let structured =
+            is_structured.then(|| match result.unwrap_or_else(|| text.as_str().into()) {
+                record @ Json::Object(_) if bare => record,
+                result => {
+                    let output = (!output.is_empty()).then(|| ("output".to_owned(), json!(output)));
+                    JsonObject::from_iter([("result".to_owned(), result)].into_iter().chain(output))
+                        .into()
+                }
+            });
+        let mut texts: Vec<_> =
+            [output, text].into_iter().filter(|text| !text.is_empty()).collect();
+        if texts.is_empty() && images.is_empty() {
+            texts.push(String::new());
+        }
+        let mut answer = Self { texts, images, structured, is_error };
+        completion.notes.into_iter().for_each(|note| answer.add_note(note));
+        answer
+    }
+}
+
+/// Text as itself, and all else as JSON.
+fn spell(value: &Value, mut to: impl Write) -> io::Result<()> {
+    match value {
+        Value::Text(text) => to.write_all(text.as_bytes()),
+        _ => Ok(serde_json::to_writer(to, value)?),
+    }
+}
+
+/// Writes both parts to a file, and cuts them so that each keeps at least half of the room. The
+/// value's text is never whole in memory: it may be many times the size of the value.
+fn cut(output: &str, last: &Value, home: &Home) -> (String, String) {
+    struct Both<'a>(&'a mut ResultFile, &'a mut Ends);
+    impl Write for Both<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.push(bytes);
+            self.1.push(bytes);
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut file = ResultFile::new(home, ".txt");
+    file.push(output.as_bytes());
+    if !output.is_empty() && *last != "".into() {
+        file.push(b"\n");
+    }
+    let mut ends = Ends::new(ANSWER_BYTES, ANSWER_BYTES);
+    spell(last, BufWriter::with_capacity(ANSWER_BYTES, Both(&mut file, &mut ends)))
+        .expect("neither writer fails");
+    let (text, bytes) = (ends.into_text(), file.bytes);
+    let notice = match file.keep() {
+        Ok(path) => format!("[Cut here. All {bytes} bytes are in {}]", path.display()),
+        Err(fault) => format!("[Cut here, from {bytes} bytes. {fault}]"),
+    };
+    let room = ANSWER_BYTES.saturating_sub(2 * (notice.len() + 3));
+    let for_last = text.len().min(room - output.len().min(room / 2));
+    (cut_middle(output, room - for_last, &notice), cut_middle(&text, for_last, &notice))
+}

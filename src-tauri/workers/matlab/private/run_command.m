@@ -1,0 +1,45 @@
+function [state, values] = run_command(state, command, argument)
+    % RUN_COMMAND Carries out one of Functray's own commands.
+    values = {};
+    switch command
+        case 'describe'
+            values = {struct('octave', state.octave, 'library', state.library, ...
+                             'version', version())};
+        case 'list_folders'
+            values = {[{state.shared_folder}, users_folders(state)]};
+        case 'print'
+            fprintf('%s\n', argument);
+        case 'capture'
+            state.captures = true;
+        case 'setenv'
+            cellfun(@(pair) setenv(pair{:}), argument);
+        case 'forget'
+            cellfun(@functray_forget, argument);
+        case 'declare'
+            target = argument{2};
+            target.handle = [];
+            target.found_from = '';
+            state.targets{argument{1}} = target;
+        case 'enter'
+            state = enter(forget_edited(state, argument), argument.folders);
+    end
+end
+
+function folders = users_folders(state)
+    folders = strsplit(path(), pathsep());
+    is_in = @(parent) strncmp(folders, parent, numel(parent));
+    folders = folders(~(is_in(state.library) | is_in(state.home) | strcmp(folders, '.')));
+end
+
+function state = forget_edited(state, context)
+    % File times are too coarse for the engine to notice every edit by itself.
+    cellfun(@functray_forget, context.forgotten);
+    if context.forget_all
+        clear('functions');
+    end
+    for k = 1:numel(state.targets)
+        if ~isempty(context.forgotten) || isempty(state.targets{k}.file)
+            state.targets{k}.found_from = '';
+        end
+    end
+end
