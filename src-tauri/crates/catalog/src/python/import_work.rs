@@ -1,11 +1,15 @@
 //! Finds the work that merely importing a file would start.
 
-use tree_sitter::Node;
+use ruff_python_ast::{
+    BoolOp, CmpOp, Expr, Stmt,
+    helpers::any_over_expr,
+    visitor::{Visitor, walk_elif_else_clause, walk_expr, walk_stmt},
+};
+use ruff_text_size::Ranged;
 
 use super::{
-    expr::{Expr, identifier},
+    expr::{dotted, head, string},
     module::{Binding, Module},
-    syntax::{parts, text_of, walk},
 };
 
 pub struct ImportWork {
@@ -14,55 +18,74 @@ pub struct ImportWork {
     pub what: String,
 }
 
-pub fn find(root: Node, source: &str, module: &Module) -> Option<ImportWork> {
-    let mut found = None;
-    let mut guarded = None;
-    walk(root, |node| {
-        let what = match node.kind() {
-            _ if found.is_some() || guarded == Some(node) => return false,
-            "function_definition" | "class_definition" | "decorator" | "lambda" => return false,
-            "if_statement" if is_main_guard(node, source) => {
-                guarded = node.child_by_field_name("consequence");
-                None
+pub fn find(suite: &[Stmt], module: &Module) -> Option<ImportWork> {
+    let mut search = Search { module, found: None };
+    search.visit_body(suite);
+    search.found
+}
+
+pub fn is_main_guard(test: &Expr) -> bool {
+    match test {
+        Expr::BoolOp(all) if all.op == BoolOp::And => all.values.iter().any(is_main_guard),
+        Expr::Compare(comparison) => {
+            matches!(*comparison.ops, [CmpOp::Eq | CmpOp::Is | CmpOp::In])
+                && any_over_expr(test, |part| dotted(part).as_deref() == Some("__name__"))
+                && any_over_expr(test, |part| string(part) == Some("__main__"))
+        }
+        _ => false,
+    }
+}
+
+struct Search<'m> {
+    module: &'m Module,
+    found: Option<ImportWork>,
+}
+
+impl Visitor<'_> for Search<'_> {
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::FunctionDef(_) | Stmt::ClassDef(_) => {}
+            Stmt::If(branch) if is_main_guard(&branch.test) => {
+                for clause in &branch.elif_else_clauses {
+                    walk_elif_else_clause(self, clause);
+                }
             }
-            "for_statement" | "while_statement" => Some("a loop".to_owned()),
-            "call" => own_function(node, source, module),
-            "expression_statement" => own_method(node, source, module),
-            _ => None,
+            Stmt::For(_) | Stmt::While(_) => self.note(statement, "a loop".to_owned()),
+            Stmt::Expr(alone) if let Some(method) = self.own_method(&alone.value) => {
+                self.note(statement, method);
+            }
+            _ => walk_stmt(self, statement),
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Lambda(_) => {}
+            Expr::Call(call)
+                if let Expr::Name(name) = &*call.func
+                    && let Some(Binding::Function(_)) = self.module.bindings.get(&*name.id) =>
+            {
+                self.note(expr, format!("{}()", name.id));
+            }
+            _ => walk_expr(self, expr),
+        }
+    }
+}
+
+impl Search<'_> {
+    fn note(&mut self, node: impl Ranged, what: String) {
+        self.found.get_or_insert(ImportWork { line: self.module.line_of(node), what });
+    }
+
+    /// `Rig().run()`, or `rig.run()` after `rig = Rig()`.
+    fn own_method(&self, call: &Expr) -> Option<String> {
+        let method = call.as_call_expr()?.func.as_attribute_expr()?;
+        let class = match self.module.bindings.get(&head(&method.value))? {
+            Binding::Value(made) if made.is_call_expr() => head(made),
+            _ if method.value.is_call_expr() => head(&method.value),
+            _ => return None,
         };
-        found = what.map(|what| ImportWork { line: module.line_at(node.start_byte()), what });
-        true
-    });
-    found
-}
-
-pub fn is_main_guard(statement: Node, source: &str) -> bool {
-    let Some(condition) = statement.child_by_field_name("condition") else { return false };
-    let text = text_of(condition, source);
-    let words: Vec<_> =
-        text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-    let has = |word| words.contains(&word);
-    has("__name__") && has("__main__") && !has("not") && !has("or") && !text.contains("!=")
-}
-
-fn own_function(call: Node, source: &str, module: &Module) -> Option<String> {
-    let function =
-        call.child_by_field_name("function").filter(|node| node.kind() == "identifier")?;
-    let name = identifier(function, source);
-    matches!(module.bindings.get(&name)?, Binding::Function(_)).then(|| format!("{name}()"))
-}
-
-/// `Rig().run()`, or `rig.run()` after `rig = Rig()`, as a statement by itself.
-fn own_method(statement: Node, source: &str, module: &Module) -> Option<String> {
-    let call = statement.named_child(0).filter(|node| node.kind() == "call")?;
-    let callee = call.child_by_field_name("function").filter(|node| node.kind() == "attribute")?;
-    let [owner, method] = parts(callee)[..] else { return None };
-    let owner = Expr::of(owner, source);
-    let class = match module.bindings.get(owner.head())? {
-        Binding::Value(made) if matches!(**made, Expr::Call(_)) => made.head(),
-        _ if matches!(owner, Expr::Call(_)) => owner.head(),
-        _ => return None,
-    };
-    let is_own = matches!(module.bindings.get(class)?, Binding::Class(_));
-    is_own.then(|| format!("{class}.{}()", text_of(method, source)))
+        let is_own = matches!(self.module.bindings.get(&class)?, Binding::Class(_));
+        is_own.then(|| format!("{class}.{}()", method.attr))
+    }
 }

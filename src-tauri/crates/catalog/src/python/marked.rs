@@ -3,12 +3,13 @@
 use std::{rc::Rc, time::Duration};
 
 use functray_base::Problem;
+use ruff_python_ast::{Expr, StmtFunctionDef};
 use serde_json::Value;
 
 use super::{
-    expr::Expr,
+    expr::{head, keyword},
     function,
-    module::{Binding, Function, Module},
+    module::{Binding, Module},
     names::Names,
     schema::Schemas,
 };
@@ -22,17 +23,18 @@ pub fn read(module: &Rc<Module>, schemas: &mut Schemas) -> Reading {
             Ok(()) => reading.declarations.push(declaration),
             Err((fault, fix)) => {
                 let cause = format!("{name} is not served, because {fault}.");
-                reading.problems.push(Problem::new(&module.file, cause, fix).at(function.line));
+                reading.problems.push(Problem::new(&module.file, cause, fix).at(declaration.line));
             }
         }
     }
     reading
 }
 
-pub fn functions(module: &Module) -> impl Iterator<Item = (&str, &Function, &Expr)> {
+pub fn functions(module: &Module) -> impl Iterator<Item = (&str, &StmtFunctionDef, &Expr)> {
     module.bindings.iter().filter_map(|(name, binding)| {
         let Binding::Function(function) = binding else { return None };
-        let mark = function.decorators.iter().find(|decorator| decorator.head() == "DFF.API")?;
+        let mut marks = function.decorator_list.iter().map(|decorator| &decorator.expression);
+        let mark = marks.find(|mark| head(mark) == "DFF.API")?;
         Some((name.as_str(), &**function, mark))
     })
 }
@@ -44,10 +46,10 @@ fn apply(
     names: &mut Names,
     declaration: &mut Declaration,
 ) -> Result<(), (&'static str, &'static str)> {
-    let Expr::Call(options) = mark else {
+    let Some(options) = mark.as_call_expr().map(|call| &call.arguments) else {
         return Err(("its @DFF.API has no parentheses", "Write @DFF.API('Title')."));
     };
-    if options.keyword("").is_some() {
+    if options.keywords.iter().any(|option| option.arg.is_none()) {
         return Err(("its @DFF.API takes its options from **", "Write each option out."));
     }
     // An option that is None is absent. One that cannot be read is null, which suits none.
@@ -55,21 +57,21 @@ fn apply(
         Some(Value::Null) => None,
         value => Some(value.unwrap_or_default()),
     };
-    if let Some(Value::String(title)) = value_of(options.first_or("title")) {
+    if let Some(Value::String(title)) = value_of(options.find_argument_value("title", 0)) {
         if declaration.description == function::default_description(&declaration.name) {
             declaration.description.clone_from(&title);
         }
         declaration.title = title;
     }
-    if let Some(category) = value_of(options.keyword("category")) {
+    if let Some(category) = value_of(keyword(options, "category")) {
         let fault = ("its category is not a plain string", "Write it as category='math'.");
         declaration.category = Some(serde_json::from_value(category).or(Err(fault))?);
     }
-    if let Some(tags) = value_of(options.keyword("tags")) {
+    if let Some(tags) = value_of(keyword(options, "tags")) {
         let fault = ("its tags are not a list of plain strings", "Write them as tags=['beta'].");
         declaration.tags = serde_json::from_value(tags).or(Err(fault))?;
     }
-    if let Some(timeout) = value_of(options.keyword("timeout")) {
+    if let Some(timeout) = value_of(keyword(options, "timeout")) {
         let fault =
             ("its timeout is not a plain number of seconds above 0", "Write it as timeout=30.");
         let seconds = timeout.as_f64().filter(|seconds| *seconds > 0.0).ok_or(fault)?;

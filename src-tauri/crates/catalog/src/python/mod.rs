@@ -5,7 +5,6 @@ mod enums;
 mod expr;
 mod function;
 mod import_work;
-mod lines;
 mod marked;
 mod module;
 mod names;

@@ -1,18 +1,23 @@
 //! What a file defines at its top level.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
     rc::Rc,
 };
 
 use functray_base::Problem;
-use tree_sitter::Node;
+use ruff_python_ast::{
+    Alias, Expr, Stmt, StmtClassDef, StmtFunctionDef,
+    helpers::format_import_from,
+    statement_visitor::{StatementVisitor, walk_stmt},
+};
+use ruff_text_size::Ranged;
 
 use super::{
-    expr::{Call, Expr, identifier, last_part},
+    expr::{dotted, is_named},
     import_work::{self, ImportWork},
-    syntax::{self, parts, text_of},
+    syntax::{self, SyntaxError},
 };
 
 #[derive(Default)]
@@ -24,13 +29,14 @@ pub struct Module {
     /// The changes to `__all__`, in order.
     pub exports: Vec<ExportChange>,
     pub import_work: Option<ImportWork>,
+    source: String,
     line_ends: Vec<usize>,
 }
 
 #[derive(Clone)]
 pub enum Binding {
-    Function(Rc<Function>),
-    Class(Rc<Class>),
+    Function(Rc<StmtFunctionDef>),
+    Class(Rc<StmtClassDef>),
     Value(Rc<Expr>),
     /// A dotted path, relative if it starts with dots: `.models.Beam`.
     Import(String),
@@ -49,242 +55,158 @@ pub enum Edit {
     Remove,
 }
 
-pub struct Function {
-    pub line: usize,
-    pub decorators: Vec<Expr>,
-    pub parameters: Vec<Parameter>,
-    pub docstring: String,
-}
-
-pub struct Parameter {
-    pub name: String,
-    pub passing: Passing,
-    pub hint: Option<Written>,
-    pub default: Option<Written>,
-}
-
-/// An expression with its text, to show where it cannot be understood.
-pub struct Written {
-    pub expr: Expr,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Passing {
-    Position,
-    Keyword,
-    /// `*args`
-    Rest,
-    /// `**kwargs`
-    AnyName,
-}
-
-pub struct Class {
-    /// Holds the bases and the keywords.
-    pub header: Call,
-    pub decorators: Vec<Expr>,
-    pub attributes: Vec<Attribute>,
-    pub docstring: String,
-}
-
-pub struct Attribute {
-    pub name: String,
-    pub hint: Option<Expr>,
-    pub value: Option<Expr>,
-    /// The string on the line below.
-    pub docstring: String,
-}
-
 impl Module {
     pub fn parse(file: &Path, text: &str) -> Result<Self, Problem> {
         let source = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line_ends = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
-        let mut module = Self { file: file.to_owned(), line_ends, ..Self::default() };
-        let tree = syntax::parse(&source).map_err(|error| {
-            let cause = format!("Python cannot read this file: {}.", error.why);
-            Problem::new(file, cause, "Correct the syntax error.").at(module.line_at(error.offset))
-        })?;
-        module.bind_all(tree.root_node(), &source, false);
-        module.import_work = import_work::find(tree.root_node(), &source, &module);
+        let mut module = Self { file: file.to_owned(), source, line_ends, ..Self::default() };
+        let suite = syntax::parse(&module.source).map_err(|error| module.problem(error))?;
+        let mut binder = Binder { module: &mut module, conditional: false, error: None };
+        binder.visit_body(&suite);
+        if let Some(error) = binder.error {
+            return Err(module.problem(error));
+        }
+        module.import_work = import_work::find(&suite, &module);
         Ok(module)
     }
 
-    pub fn line_at(&self, offset: usize) -> usize {
+    pub fn line_of(&self, node: impl Ranged) -> usize {
+        self.line_at(node.start().to_usize())
+    }
+
+    /// The start of an expression's text, on one line, to show where it cannot be understood.
+    pub fn text_of(&self, expr: &Expr) -> String {
+        self.source[expr.range()].split_whitespace().take(20).collect::<Vec<_>>().join(" ")
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
         self.line_ends.partition_point(|end| *end < offset) + 1
     }
 
-    /// Recursion is as deep as the indentation, which the parser has bounded.
-    fn bind_all(&mut self, block: Node, source: &str, conditional: bool) {
-        for node in parts(block) {
-            match node.kind() {
-                "function_definition" | "class_definition" | "decorated_definition" => {
-                    self.bind_definition(node, source);
-                }
-                "import_statement" | "import_from_statement" => {
-                    self.bind_imports(node, source, conditional);
-                }
-                "expression_statement" | "type_alias_statement" => {
-                    self.bind_assignment(node, source, conditional);
-                }
-                "delete_statement" if !conditional => {
-                    for name in text_of(node, source).trim_start_matches("del").split(',') {
-                        self.bindings.remove(name.trim());
-                    }
-                }
-                "if_statement" if import_work::is_main_guard(node, source) => {}
-                "if_statement" | "try_statement" | "with_statement" | "block" => {
-                    self.bind_all(node, source, true);
-                }
-                kind if kind.ends_with("_clause") => self.bind_all(node, source, true),
-                _ => {}
+    fn problem(&self, error: SyntaxError) -> Problem {
+        let cause = format!("Python cannot read this file: {}.", error.why);
+        // What is missing at the end of the file belongs to its last line of text.
+        let line = self.line_at(error.offset.min(self.source.trim_end().len()));
+        Problem::new(&self.file, cause, "Correct the syntax error.").at(line)
+    }
+}
+
+struct Binder<'m> {
+    module: &'m mut Module,
+    /// Whether the statement is in a branch that may not run.
+    conditional: bool,
+    /// One that Python's compiler finds, and its parser does not.
+    error: Option<SyntaxError>,
+}
+
+impl StatementVisitor<'_> for Binder<'_> {
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::FunctionDef(function) => self.define(function),
+            Stmt::ClassDef(class) => {
+                let binding = Binding::Class(Rc::new(class.clone()));
+                self.module.bindings.insert(class.name.to_string(), binding);
             }
+            Stmt::Import(import) => import.names.iter().for_each(|name| self.import(None, name)),
+            Stmt::ImportFrom(import) => {
+                let from = format_import_from(import.level, import.module.as_deref());
+                import.names.iter().for_each(|name| self.import(Some(&from), name));
+            }
+            Stmt::Assign(assign) => {
+                for target in &assign.targets {
+                    self.assign(target, &assign.value, Edit::Replace);
+                }
+            }
+            Stmt::AnnAssign(assign) if let Some(value) = &assign.value => {
+                self.assign(&assign.target, value, Edit::Replace);
+            }
+            Stmt::AugAssign(assign) => self.assign(&assign.target, &assign.value, Edit::Add),
+            Stmt::TypeAlias(alias) => self.assign(&alias.name, &alias.value, Edit::Replace),
+            Stmt::Expr(statement) if let Expr::Call(call) = &*statement.value => {
+                let edit = match dotted(&call.func).as_deref() {
+                    Some("__all__.append" | "__all__.extend") => Edit::Add,
+                    Some("__all__.remove") => Edit::Remove,
+                    _ => return,
+                };
+                call.arguments.args.iter().for_each(|names| self.export(names, edit));
+            }
+            Stmt::Delete(delete) if !self.conditional => {
+                for name in delete.targets.iter().filter_map(dotted) {
+                    self.module.bindings.remove(&name);
+                }
+            }
+            Stmt::Return(_) => self.refuse(statement, "'return' is outside a function"),
+            Stmt::If(branch) if import_work::is_main_guard(&branch.test) => {}
+            Stmt::If(_) | Stmt::Try(_) | Stmt::With(_) => {
+                let outer = std::mem::replace(&mut self.conditional, true);
+                walk_stmt(self, statement);
+                self.conditional = outer;
+            }
+            _ => {}
         }
     }
+}
 
+impl Binder<'_> {
     /// A function stays through `f = cache(f)` and `try: from _fast import f`.
-    fn bind(&mut self, name: String, binding: Binding, conditional: bool) {
-        let wraps = matches!(&binding, Binding::Value(value) if matches!(**value, Expr::Call(_)));
-        let defined =
-            matches!(self.bindings.get(&name), Some(Binding::Function(_) | Binding::Class(_)));
-        if !(defined && (conditional || wraps)) {
-            self.bindings.insert(name, binding);
+    fn bind(&mut self, name: &str, binding: Binding) {
+        let wraps = matches!(&binding, Binding::Value(value) if value.is_call_expr());
+        let defined = matches!(
+            self.module.bindings.get(name),
+            Some(Binding::Function(_) | Binding::Class(_))
+        );
+        if !(defined && (self.conditional || wraps)) {
+            self.module.bindings.insert(name.to_owned(), binding);
         }
     }
 
-    fn bind_definition(&mut self, node: Node, source: &str) -> Option<()> {
-        let definition = node.child_by_field_name("definition").unwrap_or(node);
-        let decorators = parts(node).into_iter().filter(|part| part.kind() == "decorator");
-        let decorators: Vec<_> =
-            decorators.filter_map(|part| Some(Expr::of(part.named_child(0)?, source))).collect();
-        if decorators.iter().any(|decorator| last_part(decorator.head()) == "overload") {
-            return None;
+    fn define(&mut self, function: &StmtFunctionDef) {
+        let mut names = HashSet::new();
+        let mut parameters = function.parameters.iter();
+        if let Some(twin) = parameters.find(|parameter| !names.insert(parameter.name().as_str())) {
+            self.refuse(twin, "two parameters have one name");
         }
-        let name = identifier(definition.child_by_field_name("name")?, source);
-        let body = definition.child_by_field_name("body")?;
-        let docstring =
-            body.named_child(0).and_then(|first| string_of(first, source)).unwrap_or_default();
-        let binding = if let Some(list) = definition.child_by_field_name("parameters") {
-            let (line, parameters) =
-                (self.line_at(definition.start_byte()), parameters(list, source));
-            Binding::Function(Rc::new(Function { line, decorators, parameters, docstring }))
-        } else {
-            let header =
-                Call::of(name.clone(), definition.child_by_field_name("superclasses"), source);
-            let attributes = attributes(body, source);
-            Binding::Class(Rc::new(Class { header, decorators, attributes, docstring }))
-        };
-        self.bindings.insert(name, binding);
-        Some(())
-    }
-
-    fn bind_imports(&mut self, node: Node, source: &str, conditional: bool) {
-        let path_of = |node| identifier(node, source).split_whitespace().collect::<String>();
-        let from = node.child_by_field_name("module_name").map(path_of);
-        if parts(node).last().is_some_and(|last| last.kind() == "wildcard_import") {
-            self.star_imports.extend(from.clone());
-        }
-        for imported in node.children_by_field_name("name", &mut node.walk()) {
-            let path = path_of(imported.child_by_field_name("name").unwrap_or(imported));
-            let top = path.split('.').next().unwrap_or(&path).to_owned();
-            let alias = imported.child_by_field_name("alias").map(path_of);
-            let target = match (&from, &alias) {
-                (Some(from), _) => join(from, &path),
-                (None, Some(_)) => path,
-                (None, None) => top.clone(),
-            };
-            self.bind(alias.unwrap_or(top), Binding::Import(target), conditional);
+        if !function.decorator_list.iter().any(|mark| is_named(&mark.expression, "overload")) {
+            let binding = Binding::Function(Rc::new(function.clone()));
+            self.module.bindings.insert(function.name.to_string(), binding);
         }
     }
 
-    fn bind_assignment(&mut self, statement: Node, source: &str, conditional: bool) -> Option<()> {
-        let is_alias = statement.kind() == "type_alias_statement";
-        let node = if is_alias { statement } else { statement.named_child(0)? };
-        let line = self.line_at(node.start_byte());
-        if node.kind() == "call" && text_of(node, source).starts_with("__all__") {
-            let Expr::Call(call) = Expr::of(node, source) else { return None };
-            let edit = match call.function.as_str() {
-                "__all__.append" | "__all__.extend" => Edit::Add,
-                "__all__.remove" => Edit::Remove,
-                _ => return None,
-            };
-            self.exports.push(ExportChange { names: Expr::Sequence(call.positional), edit, line });
-            return None;
-        }
-        let edit = match node.kind() {
-            "assignment" | "type_alias_statement" => Edit::Replace,
-            "augmented_assignment" => Edit::Add,
-            _ => return None,
+    fn import(&mut self, from: Option<&str>, imported: &Alias) {
+        let path = imported.name.as_str();
+        let top = path.split('.').next().unwrap_or(path);
+        let target = match (from, &imported.asname) {
+            (Some(from), _) if path == "*" => return self.module.star_imports.push(from.into()),
+            (Some(from), _) => join(from, path),
+            (None, Some(_)) => path.to_owned(),
+            (None, None) => top.to_owned(),
         };
-        let Expr::Name(name) = Expr::of(node.child_by_field_name("left")?, source) else {
-            return None;
-        };
-        let value = Expr::of(node.child_by_field_name("right")?, source);
+        self.bind(imported.asname.as_deref().unwrap_or(top), Binding::Import(target));
+    }
+
+    fn assign(&mut self, target: &Expr, value: &Expr, edit: Edit) {
+        let Expr::Name(target) = target else { return };
+        let name = target.id.as_str();
         if name == "__all__" {
-            self.exports.push(ExportChange { names: value, edit, line });
-            return None;
+            return self.export(value, edit);
         }
         // Which of two branches sets a value is known only by running them.
-        let rivalled = conditional && matches!(self.bindings.get(&name), Some(Binding::Value(_)));
-        let value = if edit == Edit::Add || rivalled { Expr::Unknown } else { value };
-        self.bind(name, Binding::Value(Rc::new(value)), conditional);
-        Some(())
+        let rivalled =
+            self.conditional && matches!(self.module.bindings.get(name), Some(Binding::Value(_)));
+        let value = if edit == Edit::Add || rivalled { syntax::unknown() } else { value.clone() };
+        self.bind(name, Binding::Value(Rc::new(value)));
+    }
+
+    fn export(&mut self, names: &Expr, edit: Edit) {
+        let line = self.module.line_of(names);
+        self.module.exports.push(ExportChange { names: names.clone(), edit, line });
+    }
+
+    fn refuse(&mut self, node: impl Ranged, why: &str) {
+        self.error.get_or_insert(SyntaxError { offset: node.start().to_usize(), why: why.into() });
     }
 }
 
 pub fn join(module: &str, name: &str) -> String {
     if module.ends_with('.') { format!("{module}{name}") } else { format!("{module}.{name}") }
-}
-
-fn string_of(statement: Node, source: &str) -> Option<String> {
-    match (statement.kind() == "expression_statement").then(|| Expr::of(statement, source))? {
-        Expr::Literal(serde_json::Value::String(text)) => Some(text),
-        _ => None,
-    }
-}
-
-fn parameters(list: Node, source: &str) -> Vec<Parameter> {
-    let mut parameters: Vec<Parameter> = Vec::new();
-    for node in parts(list) {
-        let head =
-            node.named_child(0).filter(|_| node.kind().ends_with("_parameter")).unwrap_or(node);
-        if matches!(head.kind(), "positional_separator" | "list_splat_pattern") {
-            parameters.iter_mut().for_each(|earlier| earlier.passing = Passing::Position);
-        }
-        let passing = match head.kind() {
-            "identifier" => Passing::Keyword,
-            "list_splat_pattern" => Passing::Rest,
-            "dictionary_splat_pattern" => Passing::AnyName,
-            _ => continue,
-        };
-        let written = |field| {
-            let node = node.child_by_field_name(field)?;
-            let words: Vec<_> = text_of(node, source).split_whitespace().take(20).collect();
-            Some(Written { expr: Expr::of(node, source), text: words.join(" ") })
-        };
-        let name = identifier(head.named_child(0).unwrap_or(head), source);
-        parameters.push(Parameter {
-            name,
-            passing,
-            hint: written("type"),
-            default: written("value"),
-        });
-    }
-    parameters
-}
-
-fn attributes(body: Node, source: &str) -> Vec<Attribute> {
-    let statements = parts(body);
-    let attribute = |(index, statement): (usize, &Node)| {
-        let assignment = statement.named_child(0).filter(|node| node.kind() == "assignment")?;
-        let field = |name| assignment.child_by_field_name(name).map(|node| Expr::of(node, source));
-        let Expr::Name(name) = field("left")? else { return None };
-        let below = statements.get(index + 1).and_then(|next| string_of(*next, source));
-        Some(Attribute {
-            name,
-            hint: field("type"),
-            value: field("right"),
-            docstring: below.unwrap_or_default(),
-        })
-    };
-    statements.iter().enumerate().filter_map(attribute).collect()
 }

@@ -7,11 +7,12 @@ use std::{
 };
 
 use functray_base::files::folder_of;
+use ruff_python_ast::{Expr, StmtClassDef, StmtFunctionDef};
 use serde_json::Value;
 
 use super::{
-    expr::Expr,
-    module::{Binding, Class, Function, Module, join},
+    expr::{dotted, items, literal, string},
+    module::{Binding, Module, join},
 };
 
 /// The source's own folder is not known here, so imports are looked for this far up.
@@ -40,11 +41,11 @@ const LIBRARIES: [&str; 18] = [
 ];
 
 pub enum Meaning {
-    Function(Rc<Module>, Rc<Function>),
-    Class(Rc<Module>, Rc<Class>),
+    Function(Rc<Module>, Rc<StmtFunctionDef>),
+    Class(Rc<Module>, Rc<StmtClassDef>),
     Value(Rc<Module>, Rc<Expr>),
     /// `Material.STEEL`
-    Member(Rc<Module>, Rc<Class>, String),
+    Member(Rc<Module>, Rc<StmtClassDef>, String),
     /// A built-in, or a name from a package, in full: `numpy.ndarray`.
     Foreign(String),
 }
@@ -68,14 +69,14 @@ impl Names {
         self.files.into_keys()
     }
 
-    pub fn meaning(&mut self, module: &Rc<Module>, dotted: &str) -> Meaning {
+    pub fn meaning(&mut self, module: &Rc<Module>, name: &str) -> Meaning {
         self.asked.clear();
-        self.look_up(module, dotted).unwrap_or_else(|| Meaning::Foreign(dotted.to_owned()))
+        self.look_up(module, name).unwrap_or_else(|| Meaning::Foreign(name.to_owned()))
     }
 
     /// The full name of something from a package, else nothing.
-    pub fn foreign(&mut self, module: &Rc<Module>, dotted: &str) -> String {
-        if let Meaning::Foreign(name) = self.meaning(module, dotted) { name } else { String::new() }
+    pub fn foreign(&mut self, module: &Rc<Module>, name: &str) -> String {
+        if let Meaning::Foreign(name) = self.meaning(module, name) { name } else { String::new() }
     }
 
     /// The value of an expression made of literals, constants and enum members.
@@ -91,19 +92,25 @@ impl Names {
         room: &mut usize,
     ) -> Option<Value> {
         *room = room
-            .checked_sub(1 + expr.as_str().map_or(0, |text| text.len() / 8))
+            .checked_sub(1 + string(expr).map_or(0, |text| text.len() / 8))
             .filter(|_| depth < 8)?;
         let mut inner = |names: &mut Self, module: &Rc<Module>, expr: &Expr| {
             names.evaluate(module, expr, depth + 1, room)
         };
         match expr {
-            Expr::Literal(value) => Some(value.clone()),
-            Expr::Sequence(items) => items.iter().map(|item| inner(self, module, item)).collect(),
-            Expr::Dict(pairs) => pairs
+            _ if let Some(items) = items(expr) => {
+                items.iter().map(|item| inner(self, module, item)).collect()
+            }
+            Expr::Dict(dict) => dict
                 .iter()
-                .map(|(key, value)| Some((key.as_str()?.to_owned(), inner(self, module, value)?)))
+                .map(|item| {
+                    Some((
+                        string(item.key.as_ref()?)?.to_owned(),
+                        inner(self, module, &item.value)?,
+                    ))
+                })
                 .collect(),
-            Expr::Name(name) => match self.meaning(module, name) {
+            _ if let Some(name) = dotted(expr) => match self.meaning(module, &name) {
                 Meaning::Value(module, value) => inner(self, &module, &value),
                 Meaning::Member(module, class, name) => {
                     let members = self.enum_members(&module, &class)?;
@@ -111,22 +118,22 @@ impl Names {
                 }
                 _ => None,
             },
-            _ => None,
+            _ => literal(expr),
         }
     }
 
-    fn look_up(&mut self, module: &Rc<Module>, dotted: &str) -> Option<Meaning> {
-        let question = (Rc::as_ptr(module), dotted.to_owned());
+    fn look_up(&mut self, module: &Rc<Module>, name: &str) -> Option<Meaning> {
+        let question = (Rc::as_ptr(module), name.to_owned());
         if self.asked.len() == MOST_STEPS || self.asked.contains(&question) {
             return None;
         }
         self.asked.push(question);
-        let (head, rest) = dotted.split_once('.').unwrap_or((dotted, ""));
+        let (head, rest) = name.split_once('.').unwrap_or((name, ""));
         let extend = |path: &str| if rest.is_empty() { path.to_owned() } else { join(path, rest) };
         let here = module.clone();
         let Some(binding) = module.bindings.get(head) else {
             let mut stars = module.star_imports.iter().rev().take(MOST_STEPS);
-            return stars.find_map(|star| self.import(module, &join(star, dotted)));
+            return stars.find_map(|star| self.import(module, &join(star, name)));
         };
         match binding {
             Binding::Import(path) => {
@@ -138,9 +145,9 @@ impl Names {
             Binding::Function(function) => {
                 rest.is_empty().then(|| Meaning::Function(here, function.clone()))
             }
-            Binding::Value(value) => match &**value {
-                Expr::Name(other) => self.look_up(module, &extend(other)),
-                _ => rest.is_empty().then(|| Meaning::Value(here, value.clone())),
+            Binding::Value(value) => match dotted(value) {
+                Some(other) => self.look_up(module, &extend(&other)),
+                None => rest.is_empty().then(|| Meaning::Value(here, value.clone())),
             },
         }
     }

@@ -3,11 +3,12 @@
 use std::{collections::BTreeSet, rc::Rc};
 
 use functray_base::Problem;
+use ruff_python_ast::{Expr, Operator, StmtFunctionDef};
 
 use super::{
-    expr::{Expr, last_part},
+    expr::{dotted, head, items, last_part},
     function, marked,
-    module::{Binding, Edit, Function, Module},
+    module::{Binding, Edit, Module},
     names::{Meaning, Names},
     schema::Schemas,
 };
@@ -36,7 +37,8 @@ pub fn read(module: &Rc<Module>, in_folder: bool, schemas: &mut Schemas) -> Read
 }
 
 fn reason_to_skip(module: &Module, in_folder: bool) -> Option<Problem> {
-    let marked = marked::functions(module).map(|(_, function, _)| function.line).min();
+    let marked =
+        marked::functions(module).map(|(_, function, _)| module.line_of(&function.name)).min();
     if let Some(line) = marked.filter(|_| !module.bindings.contains_key("DFF")) {
         let cause = "This file is skipped, because it is a DataFlux Func script.";
         return Some(Problem::new(&module.file, cause, "Serve it with --scripts.").at(line));
@@ -86,12 +88,18 @@ fn public_names(
 /// Gathers the strings in an expression, and says whether it holds nothing else.
 fn list(expr: &Expr, module: &Rc<Module>, names: &mut Names, listed: &mut Vec<String>) -> bool {
     match expr {
-        Expr::Sequence(items) | Expr::Sum(items) => {
+        Expr::Starred(starred) => list(&starred.value, module, names, listed),
+        Expr::BinOp(sum) if sum.op == Operator::Add => {
+            list(&sum.left, module, names, listed) & list(&sum.right, module, names, listed)
+        }
+        _ if let Some(items) = items(expr) => {
             items.iter().filter(|item| !list(item, module, names, listed)).count() == 0
         }
         // Another module's list names that module's functions.
-        Expr::Name(name) if last_part(name) == "__all__" => {
-            listed.push(name.clone());
+        _ if let Some(name) = dotted(expr)
+            && last_part(&name) == "__all__" =>
+        {
+            listed.push(name);
             true
         }
         _ => {
@@ -104,9 +112,9 @@ fn list(expr: &Expr, module: &Rc<Module>, names: &mut Names, listed: &mut Vec<St
 }
 
 /// Some decorators turn a function into a thing that no tool call could use.
-fn stays_a_function(function: &Function, module: &Rc<Module>, names: &mut Names) -> bool {
-    function.decorators.iter().all(|decorator| {
-        let name = names.foreign(module, decorator.head());
+fn stays_a_function(function: &StmtFunctionDef, module: &Rc<Module>, names: &mut Names) -> bool {
+    function.decorator_list.iter().all(|decorator| {
+        let name = names.foreign(module, &head(&decorator.expression));
         !(name.starts_with("click.")
             || name.ends_with("contextmanager")
             || name == "pytest.fixture")

@@ -3,14 +3,19 @@
 use std::rc::Rc;
 
 use functray_base::JsonObject;
+use ruff_python_ast::{Arguments, Expr, StmtAnnAssign, StmtClassDef};
 use serde_json::Value;
 
 use super::{
     docstring::Docstring,
-    expr::{Call, Expr, last_part},
-    module::{Attribute, Class, Module},
+    enums::assignment,
+    expr::{
+        self, head, is_false, is_named, items, keyword, last_part, literal, string, type_arguments,
+    },
+    module::Module,
     names::Meaning,
     schema::{Schemas, describe, typed},
+    syntax::parse_expression,
 };
 
 const MOST_BASES: usize = 32;
@@ -26,7 +31,7 @@ enum Kind {
 /// A class and those of its bases that are in the user's files, the most basic first.
 #[derive(Default)]
 struct Lineage {
-    classes: Vec<(Rc<Module>, Rc<Class>)>,
+    classes: Vec<(Rc<Module>, Rc<StmtClassDef>)>,
     kind: Option<Kind>,
     /// A base that could not be read may add fields.
     has_unknown_base: bool,
@@ -34,7 +39,7 @@ struct Lineage {
 }
 
 impl Schemas {
-    pub fn record(&mut self, module: &Rc<Module>, class: &Rc<Class>) -> JsonObject {
+    pub fn record(&mut self, module: &Rc<Module>, class: &Rc<StmtClassDef>) -> JsonObject {
         let mut lineage = Lineage::default();
         self.trace(module, class, &mut lineage);
         let Some(kind) = lineage.kind else { return JsonObject::new() };
@@ -42,10 +47,10 @@ impl Schemas {
         let size = lineage
             .classes
             .iter()
-            .map(|(_, class)| class.attributes.len() + class.docstring.len() / 80);
+            .map(|(_, class)| class.body.len() + expr::docstring(&class.body).len() / 80);
         let mut schema = typed("object");
         if self.open_classes.iter().any(|open| Rc::ptr_eq(open, class)) {
-            describe(&mut schema, &format!("Another {}.", class.header.function));
+            describe(&mut schema, &format!("Another {}.", class.name));
             return schema;
         }
         if option("alias_generator").is_some() || !self.has_room_for(size.sum()) {
@@ -55,15 +60,14 @@ impl Schemas {
         self.open_classes.push(class.clone());
         let (mut properties, mut required) = (JsonObject::new(), Vec::new());
         for (module, class) in &lineage.classes {
-            let is_field = |name: &str| class.attributes.iter().any(|field| field.name == name);
-            let docstring = Docstring::parse(&class.docstring, is_field);
-            for attribute in &class.attributes {
-                let Some(mut field) = self.field(module, class, attribute, kind) else { continue };
-                describe(
-                    &mut field.schema,
-                    &Docstring::parse(&attribute.docstring, |_| false).description,
-                );
-                describe(&mut field.schema, docstring.about(&attribute.name));
+            let is_field = |name: &str| fields(class).any(|(own, ..)| own == name);
+            let docstring = Docstring::parse(expr::docstring(&class.body), is_field);
+            for (name, attribute, below) in fields(class) {
+                let Some(mut field) = self.field(module, class, name, attribute, kind) else {
+                    continue;
+                };
+                describe(&mut field.schema, &Docstring::parse(below, |_| false).description);
+                describe(&mut field.schema, docstring.about(name));
                 required.retain(|name| *name != field.name);
                 required.extend(field.required.then(|| field.name.clone()));
                 properties.insert(field.name, field.schema.into());
@@ -71,25 +75,25 @@ impl Schemas {
         }
         self.open_classes.pop();
 
-        describe(&mut schema, &Docstring::parse(&class.docstring, |_| false).summary);
+        describe(&mut schema, &Docstring::parse(expr::docstring(&class.body), |_| false).summary);
         schema.insert("properties".into(), properties.into());
         if !required.is_empty() {
             schema.insert("required".into(), required.into());
         }
-        if !lineage.has_unknown_base && option("extra").and_then(Expr::as_str) != Some("allow") {
+        if !lineage.has_unknown_base && option("extra").and_then(string) != Some("allow") {
             schema.insert("additionalProperties".into(), false.into());
         }
         schema
     }
 
-    fn trace(&mut self, module: &Rc<Module>, class: &Rc<Class>, lineage: &mut Lineage) {
-        for base in class.header.positional.iter().rev() {
+    fn trace(&mut self, module: &Rc<Module>, class: &Rc<StmtClassDef>, lineage: &mut Lineage) {
+        for base in class.bases().iter().rev() {
             lineage.visits += 1;
             if lineage.visits > MOST_BASES {
                 lineage.has_unknown_base = true;
                 return;
             }
-            match self.names.meaning(module, base.head()) {
+            match self.names.meaning(module, &head(base)) {
                 Meaning::Class(module, base) => self.trace(&module, &base, lineage),
                 Meaning::Foreign(name) => match last_part(&name) {
                     "TypedDict" => lineage.kind = Some(Kind::TypedDict),
@@ -101,8 +105,10 @@ impl Schemas {
                 _ => lineage.has_unknown_base = true,
             }
         }
-        let mut decorators =
-            class.decorators.iter().map(|made| self.names.foreign(module, made.head()));
+        let mut decorators = class
+            .decorator_list
+            .iter()
+            .map(|made| self.names.foreign(module, &head(&made.expression)));
         let is_dataclass = decorators.any(|name| last_part(&name) == "dataclass");
         if is_dataclass {
             lineage.kind = Some(Kind::Dataclass);
@@ -116,39 +122,35 @@ impl Schemas {
     fn field(
         &mut self,
         module: &Rc<Module>,
-        class: &Class,
-        attribute: &Attribute,
+        class: &StmtClassDef,
+        name: &str,
+        attribute: &StmtAnnAssign,
         kind: Kind,
     ) -> Option<Field> {
-        let written = attribute.hint.as_ref()?;
-        let unquoted = written.as_str().map(Expr::parse);
-        let hint = unquoted.as_ref().unwrap_or(written);
-        let private = kind == Kind::Pydantic
-            && (attribute.name.starts_with('_') || attribute.name == "model_config");
-        if private || matches!(last_part(hint.head()), "ClassVar" | "KW_ONLY") {
+        let unquoted = string(&attribute.annotation).and_then(parse_expression);
+        let hint = unquoted.as_ref().unwrap_or(&attribute.annotation);
+        let private = kind == Kind::Pydantic && (name.starts_with('_') || name == "model_config");
+        if private || matches!(last_part(&head(hint)), "ClassVar" | "KW_ONLY") {
             return None;
         }
         let mut field =
-            Field { name: attribute.name.clone(), schema: self.of(module, hint), required: true };
+            Field { name: name.to_owned(), schema: self.of(module, hint), required: true };
         if kind == Kind::TypedDict {
-            let total = class.header.keyword("total") != Some(&Expr::Literal(false.into()));
+            let total = !is_false(class_option(class, "total"));
             field.required = if total {
                 !is_wrapped_in(hint, "NotRequired")
             } else {
                 is_wrapped_in(hint, "Required")
             };
         }
-        let notes = match hint {
-            Expr::Subscript(name, notes) if last_part(name) == "Annotated" => &notes[..],
-            _ => &[],
-        };
-        for options in notes.iter().chain(&attribute.value).filter_map(field_options) {
-            if options.keyword("init") == Some(&Expr::Literal(false.into())) {
+        let notes = if is_named(hint, "Annotated") { type_arguments(hint) } else { &[] };
+        for options in notes.iter().chain(attribute.value.as_deref()).filter_map(field_options) {
+            if is_false(keyword(options, "init")) {
                 return None;
             }
             field.required &= !gives_default(options);
-            let alias = options.keyword("validation_alias").or(options.keyword("alias"));
-            if let Some(alias) = alias.and_then(Expr::as_str) {
+            let alias = keyword(options, "validation_alias").or(keyword(options, "alias"));
+            if let Some(alias) = alias.and_then(string) {
                 field.name = alias.to_owned();
             }
         }
@@ -169,7 +171,8 @@ impl Schemas {
         if options.is_some() {
             self.annotate(module, value, schema);
         }
-        let default = options.map_or(Some(value), |options| options.first_or("default"));
+        let default =
+            options.map_or(Some(value), |options| options.find_argument_value("default", 0));
         if let Some(written) = default
             && let Some(default) = self.names.constant(module, written)
             && !default.is_null()
@@ -190,40 +193,55 @@ struct Field {
 
 /// Text that is kept in a constant, as in `key=API_KEY`, is not shown to agents.
 fn may_be_secret(written: &Expr, value: &Value) -> bool {
-    let is_literal = |expr: &Expr| matches!(expr, Expr::Literal(_));
-    let spelled_out = match written {
-        Expr::Sequence(items) => items.iter().all(is_literal),
-        _ => is_literal(written),
-    };
+    let parts = items(written).unwrap_or(std::slice::from_ref(written));
+    let spelled_out = parts.iter().all(|part| literal(part).is_some());
     !spelled_out && value.to_string().contains('"')
 }
 
-/// The call, if the expression is Pydantic's `Field(...)` or a dataclass's `field(...)`.
-pub fn field_options(expr: &Expr) -> Option<&Call> {
+/// The arguments, if the expression is Pydantic's `Field(...)` or a dataclass's `field(...)`.
+pub fn field_options(expr: &Expr) -> Option<&Arguments> {
     match expr {
-        Expr::Call(call) if matches!(last_part(&call.function), "Field" | "field") => Some(call),
+        Expr::Call(call) if matches!(last_part(&head(expr)), "Field" | "field") => {
+            Some(&call.arguments)
+        }
         _ => None,
     }
 }
 
-fn gives_default(options: &Call) -> bool {
-    options.first_or("default").is_some_and(|default| *default != Expr::Ellipsis)
-        || options.keyword("default_factory").is_some()
+fn gives_default(options: &Arguments) -> bool {
+    options
+        .find_argument_value("default", 0)
+        .is_some_and(|default| !default.is_ellipsis_literal_expr())
+        || keyword(options, "default_factory").is_some()
 }
 
 fn is_wrapped_in(hint: &Expr, wrapper: &str) -> bool {
-    let Expr::Subscript(name, inner) = hint else { return false };
-    last_part(name) == wrapper || inner.first().is_some_and(|inner| is_wrapped_in(inner, wrapper))
+    let inner = type_arguments(hint).first();
+    inner.is_some_and(|inner| is_named(hint, wrapper) || is_wrapped_in(inner, wrapper))
+}
+
+/// Each annotated attribute, with its name and the string on the line below it.
+fn fields(class: &StmtClassDef) -> impl Iterator<Item = (&str, &StmtAnnAssign, &str)> {
+    class.body.iter().enumerate().filter_map(|(index, statement)| {
+        let attribute = statement.as_ann_assign_stmt()?;
+        let name = attribute.target.as_name_expr()?.id.as_str();
+        Some((name, attribute, expr::docstring(&class.body[index + 1..])))
+    })
+}
+
+fn class_option<'c>(class: &'c StmtClassDef, name: &str) -> Option<&'c Expr> {
+    keyword(class.arguments.as_ref()?, name)
 }
 
 /// An option of a Pydantic model, from its `model_config` or the keywords of its class.
-fn model_option<'c>(class: &'c Class, name: &str) -> Option<&'c Expr> {
-    let config = class.attributes.iter().find(|attribute| attribute.name == "model_config");
-    class.header.keyword(name).or(match config.and_then(|config| config.value.as_ref()) {
-        Some(Expr::Call(options)) => options.keyword(name),
-        Some(Expr::Dict(options)) => {
-            options.iter().find(|(key, _)| key.as_str() == Some(name)).map(|(_, value)| value)
-        }
+fn model_option<'c>(class: &'c StmtClassDef, name: &str) -> Option<&'c Expr> {
+    let config = class.body.iter().filter_map(assignment).find(|(own, _)| *own == "model_config");
+    class_option(class, name).or(match config {
+        Some((_, Expr::Call(options))) => keyword(&options.arguments, name),
+        Some((_, Expr::Dict(options))) => options
+            .iter()
+            .find(|option| option.key.as_ref().and_then(string) == Some(name))
+            .map(|option| &option.value),
         _ => None,
     })
 }

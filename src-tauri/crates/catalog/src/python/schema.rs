@@ -6,12 +6,14 @@
 use std::rc::Rc;
 
 use functray_base::JsonObject;
+use ruff_python_ast::{Expr, ExprCall, Operator, StmtClassDef};
 use serde_json::{Value, json};
 
 use super::{
-    expr::{Call, Expr, last_part},
-    module::{Class, Module},
+    expr::{head, last_part, string, type_arguments},
+    module::Module,
     names::{Meaning, Names},
+    syntax::parse_expression,
 };
 
 /// A step adds at most two levels of JSON, so a schema stays within the limit on nesting.
@@ -23,7 +25,7 @@ const SIZE_PER_FILE: usize = 200_000;
 pub struct Schemas {
     pub names: Names,
     /// The classes being described, to notice one that contains itself.
-    pub open_classes: Vec<Rc<Class>>,
+    pub open_classes: Vec<Rc<StmtClassDef>>,
     depth: usize,
     function_room: usize,
     file_room: usize,
@@ -55,13 +57,18 @@ impl Schemas {
         }
         self.depth += 1;
         let schema = match hint {
-            Expr::Literal(Value::Null) => typed("null"),
-            Expr::Literal(Value::String(quoted)) if self.has_room_for(quoted.len() / 8) => {
-                self.of(module, &Expr::parse(quoted))
+            Expr::NoneLiteral(_) => typed("null"),
+            _ if let Some(quoted) = string(hint)
+                && self.has_room_for(quoted.len() / 8) =>
+            {
+                parse_expression(quoted).map(|hint| self.of(module, &hint)).unwrap_or_default()
             }
-            Expr::Union(members) => self.union(module, members),
-            Expr::Name(name) => self.named(module, name, &[]),
-            Expr::Subscript(name, arguments) => self.named(module, name, arguments),
+            Expr::BinOp(union) if union.op == Operator::BitOr => {
+                any_of(vec![self.of(module, &union.left), self.of(module, &union.right)])
+            }
+            Expr::Name(_) | Expr::Attribute(_) | Expr::Subscript(_) => {
+                self.named(module, &head(hint), type_arguments(hint))
+            }
             Expr::Call(call) => self.made_by_call(module, call),
             _ => JsonObject::new(),
         };
@@ -102,7 +109,7 @@ impl Schemas {
             ("Required" | "NotRequired" | "ReadOnly" | "Final" | "InitVar", [inner]) => {
                 self.of(module, inner)
             }
-            ("tuple" | "Tuple", [item, Expr::Ellipsis]) => array(self.of(module, item)),
+            ("tuple" | "Tuple", [item, Expr::EllipsisLiteral(_)]) => array(self.of(module, item)),
             ("tuple" | "Tuple", [_, ..]) if self.has_room_for(arguments.len()) => {
                 fixed_array(arguments.iter().map(|item| self.of(module, item)).collect())
             }
@@ -128,8 +135,8 @@ impl Schemas {
         any_of(members.iter().map(|member| self.of(module, member)).collect())
     }
 
-    fn made_by_call(&mut self, module: &Rc<Module>, call: &Call) -> JsonObject {
-        let mut schema = match (last_part(&call.function), &call.positional[..]) {
+    fn made_by_call(&mut self, module: &Rc<Module>, call: &ExprCall) -> JsonObject {
+        let mut schema = match (last_part(&head(&call.func)), &call.arguments.args[..]) {
             ("NewType", [_, inner]) => return self.of(module, inner),
             ("conlist", [item, ..]) => array(self.of(module, item)),
             ("conint", _) => typed("integer"),
@@ -155,11 +162,11 @@ impl Schemas {
     /// Applies a note of `Annotated`: a description, a `Field(...)` or a bound such as `Gt(0)`.
     pub fn annotate(&mut self, module: &Rc<Module>, note: &Expr, schema: &mut JsonObject) {
         let Expr::Call(call) = note else { return self.describe_by(module, note, schema) };
-        match (last_part(&call.function), &call.positional[..]) {
+        match (last_part(&head(&call.func)), &call.arguments.args[..]) {
             ("Field" | "Interval" | "StringConstraints", _) => self.constrain(module, call, schema),
             ("Doc", [text]) => self.describe_by(module, text, schema),
-            ("Gt" | "Ge" | "Lt" | "Le", [bound]) => {
-                self.limit(module, &last_part(&call.function).to_lowercase(), bound, schema);
+            (name @ ("Gt" | "Ge" | "Lt" | "Le"), [bound]) => {
+                self.limit(module, &name.to_lowercase(), bound, schema);
             }
             ("MinLen", [bound]) => self.limit(module, "min_length", bound, schema),
             ("MaxLen", [bound]) => self.limit(module, "max_length", bound, schema),
@@ -167,11 +174,11 @@ impl Schemas {
         }
     }
 
-    fn constrain(&mut self, module: &Rc<Module>, call: &Call, schema: &mut JsonObject) {
-        for (option, value) in &call.keywords {
-            match option.as_str() {
-                "description" => self.describe_by(module, value, schema),
-                _ => self.limit(module, option, value, schema),
+    fn constrain(&mut self, module: &Rc<Module>, call: &ExprCall, schema: &mut JsonObject) {
+        for option in &call.arguments.keywords {
+            match option.arg.as_deref().unwrap_or_default() {
+                "description" => self.describe_by(module, &option.value, schema),
+                name => self.limit(module, name, &option.value, schema),
             }
         }
     }

@@ -10,7 +10,7 @@ def sag(beam: Beam, tree: "Tree | None" = None, /, *loads: Metres, é: Level = L
     """Sag. Category: x
 
     Args:
-        beam (dict): A \N{DASH} \x41 \101 "beam".
+        beam (dict): A \N{EM DASH} \x41 \101 "beam".
     :param int é: {'a', 'b'}
     """
     return f"{beam!r:>{10}}"  # done
