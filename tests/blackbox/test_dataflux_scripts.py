@@ -31,6 +31,15 @@ def meet(mine, other):
     while not os.path.exists(other):
         time.sleep(0.01)
 
+@DFF.API("Slow too", api_timeout=1)
+def slow_too(): time.sleep(600)
+
+@DFF.API("Hidden", is_hidden=True)
+def hidden(): return "secret"
+
+@DFF.API("Sign in", integration="signIn")
+def sign_in(): return "secret"
+
 def unmarked(): return "secret"
 '''
 
@@ -60,6 +69,16 @@ def test_unmarked_functions_are_never_served(functray, scripts, client):
     assert "--scripts" in functray.fail("check", "--functions", scripts)
 
 
+@pytest.mark.parametrize("name", ["hidden", "sign_in"])
+def test_a_hidden_function_is_like_one_that_does_not_exist(functray, scripts, client, name):
+    def refusal(name):
+        printed = functray.fail("call", "--scripts", scripts, f"mytest__demo.{name}")
+        return printed.replace(name, "", 1).partition("Did you mean")[0]
+
+    assert name not in client.tools()
+    assert refusal(name) == refusal("zzzzzz")
+
+
 def test_a_call_passes_keywords_and_captures_the_log(client):
     result = client.call("plus", {"x": 2, "unit": "m"})["structuredContent"]
     assert result["result"] == {"sum": 3, "unit": "m"}
@@ -70,8 +89,9 @@ def test_another_helper_is_an_error_that_names_it(client):
     assert "DFF.STORE needs a DataFlux Func server" in client.error("store")
 
 
-def test_the_timeout_ends_a_call(client):
-    assert "timed out after 1 s" in client.error("slow")
+@pytest.mark.parametrize("name", ["slow", "slow_too"])
+def test_the_timeout_ends_a_call(client, name):
+    assert "timed out after 1 s" in client.error(name)
     assert client.value("plus", {"x": 1}) == {"sum": 2}
 
 

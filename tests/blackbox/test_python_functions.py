@@ -217,6 +217,30 @@ def test_a_call_is_made_as_the_author_would_make_it(serve):
     assert client.value("entry", {"at": [1, 1]}) == 1
 
 
+def test_only_a_hint_restricts_a_value(serve):
+    client = serve('''
+        def start(x0=0.0): return x0
+        def pick(mode):
+            """:param {'a', 'b'} mode: Or a number."""
+            return mode
+    ''')
+    assert client.value("start", {"x0": [1, 0]}) == [1, 0]
+    assert client.value("pick", {"mode": 3}) == 3
+
+
+def test_tables_lambdas_and_aliases_are_served(serve):
+    client = serve("""
+        SQUARES = {}
+        for n in range(5):
+            SQUARES[n] = n * n
+        def square(n: int): return SQUARES[n]
+        power = square
+        scale = lambda x, k=2: x * k
+    """)
+    assert client.value("power", {"n": 3}) == 9
+    assert client.value("scale", {"x": 4}) == 8
+
+
 def test_figures_and_images_come_back_as_png(serve):
     client = serve("""
         import matplotlib.pyplot as plt

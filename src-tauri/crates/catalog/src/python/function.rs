@@ -3,16 +3,15 @@
 use std::{collections::HashSet, rc::Rc};
 
 use functray_base::JsonObject;
-use ruff_python_ast::{AnyParameterRef, Expr, Parameters, StmtFunctionDef};
+use ruff_python_ast::{AnyParameterRef, Parameters, StmtFunctionDef};
 use serde_json::Value;
 
 use super::{
     docstring::Docstring,
-    expr::{self, items, last_part, literal, string},
+    expr::{self, last_part, literal},
     module::Module,
     records::field_options,
-    schema::{Schemas, array, describe, one_of_values, plain, typed, without_null},
-    syntax::parse_expression,
+    schema::{Schemas, array, declares_type, describe, typed},
 };
 use crate::{Declaration, Language, NamedParameter, Signature, safe_property_name};
 
@@ -64,7 +63,8 @@ pub fn declare(
     let mut taken: JsonObject = safe.map(|name| (name.to_owned(), Value::Null)).collect();
 
     schemas.begin_function();
-    for (parameter, passing) in parameters(&function.parameters) {
+    let mut kinds = Vec::new();
+    for (index, (parameter, passing)) in parameters(&function.parameters).enumerate() {
         let (mut schema, optional) = schema_of(parameter, passing, &docstring, module, schemas);
         if passing == Passing::AnyName {
             signature.takes_any_name = true;
@@ -85,6 +85,11 @@ pub fn declare(
                 keyword: parameter.name().to_string(),
             }),
         }
+        let items =
+            schema.get("items").and_then(Value::as_object).filter(|_| passing == Passing::Rest);
+        if !declares_type(items.unwrap_or(&schema)) {
+            kinds.push((property.clone(), schemas.inference.kinds(module, function, index)));
+        }
         required.extend((!optional).then(|| property.clone()));
         properties.insert(property, schema.into());
     }
@@ -102,6 +107,7 @@ pub fn declare(
         description: description.unwrap_or_else(|| default_description(name)),
         category: docstring.category,
         input_schema: input_schema.into(),
+        kinds,
         line: module.line_of(&function.name),
         signature,
         ..Declaration::default()
@@ -135,15 +141,10 @@ fn schema_of(
     schemas: &mut Schemas,
 ) -> (JsonObject, bool) {
     let documented = docstring.type_of(parameter.name());
-    let mut schema = match parameter.annotation() {
-        Some(hint) => schemas.of(module, hint),
-        None if passing == Passing::Rest => JsonObject::new(),
-        None if documented.is_empty() => parameter.default().map(like).unwrap_or_default(),
-        None => worded(documented),
-    };
-    let is_any = |text: &str| matches!(last_part(text), "" | "Any" | "object");
+    let mut schema =
+        parameter.annotation().map(|hint| schemas.of(module, hint)).unwrap_or_default();
     let written = parameter.annotation().map_or(documented.to_owned(), |hint| module.text_of(hint));
-    if schema.is_empty() && !is_any(&written) {
+    if schema.is_empty() && !goes_without_saying(&written) {
         add_remark(&mut schema, &format!("Python type: {written}."));
     }
     if passing == Passing::Rest {
@@ -155,9 +156,6 @@ fn schema_of(
         // The host would fill a gap with a list where the function's own default is a tuple.
         if passing == Passing::Position && literal(default).is_none() {
             schema.shift_remove("default");
-        }
-        if optional {
-            schema = without_null(schema);
         }
         let says_nothing = default.is_none_literal_expr() || field_options(default).is_some();
         let text = module.text_of(default);
@@ -174,39 +172,8 @@ fn add_remark(schema: &mut JsonObject, remark: &str) {
     describe(schema, own.as_ref().and_then(Value::as_str).unwrap_or_default());
 }
 
-/// With nothing else to go by, a parameter is like its default. `gain=1` may well take 1.5.
-fn like(default: &Expr) -> JsonObject {
-    match literal(default) {
-        Some(Value::Bool(_)) => typed("boolean"),
-        Some(Value::Number(_)) => typed("number"),
-        Some(Value::String(_)) => typed("string"),
-        _ => JsonObject::new(),
-    }
-}
-
-/// A type in a docstring's words: `float, optional`, `list of str`, `{'pinned', 'fixed'}`.
-fn worded(words: &str) -> JsonObject {
-    if words.contains(" or ") || words.contains('|') {
-        return JsonObject::new();
-    }
-    if let Some((choices, _)) = words.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
-        let choices = parse_expression(&format!("[{choices}]"));
-        let Some(choices) = choices.as_ref().and_then(items) else {
-            return JsonObject::new();
-        };
-        let values = choices.iter().map(|choice| string(choice).map(Value::from));
-        return values.collect::<Option<_>>().map(one_of_values).unwrap_or_default();
-    }
-    let mut clauses = words.split(',').map(str::trim);
-    let first = clauses.next().unwrap_or_default();
-    // In `int, float`, the second is another type, not a remark.
-    if clauses.any(|clause| !plain(clause).is_empty()) {
-        return JsonObject::new();
-    }
-    match last_part(first.split([' ', '[']).next().unwrap_or_default()) {
-        name @ ("bool" | "int" | "float" | "str" | "list" | "tuple" | "dict" | "ndarray") => {
-            plain(name)
-        }
-        _ => JsonObject::new(),
-    }
+/// Whether a type in words adds nothing to the parameter's kinds.
+fn goes_without_saying(written: &str) -> bool {
+    let name = last_part(written.trim_end_matches(", optional"));
+    matches!(name, "" | "Any" | "object" | "bool" | "int" | "float" | "str" | "list" | "dict")
 }

@@ -10,6 +10,7 @@ use ruff_text_size::Ranged;
 use super::{
     expr::{dotted, head, string},
     module::{Binding, Module},
+    table_loop::only_fills_a_table,
 };
 
 pub struct ImportWork {
@@ -50,6 +51,7 @@ impl Visitor<'_> for Search<'_> {
                     walk_elif_else_clause(self, clause);
                 }
             }
+            Stmt::For(_) | Stmt::While(_) if only_fills_a_table(statement, self.module) => {}
             Stmt::For(_) | Stmt::While(_) => self.note(statement, "a loop".to_owned()),
             Stmt::Expr(alone) if let Some(method) = self.own_method(&alone.value) => {
                 self.note(statement, method);

@@ -13,30 +13,81 @@ use super::{
     names::Names,
     schema::Schemas,
 };
-use crate::{Declaration, Reading};
+use crate::{Declaration, LeftOut, Reading};
 
 pub fn read(module: &Rc<Module>, schemas: &mut Schemas) -> Reading {
     let mut reading = Reading::default();
     for (name, function, mark) in functions(module) {
+        let visibility = visibility(function, module, &mut schemas.names);
+        if visibility == Visibility::Hidden {
+            continue;
+        }
         let mut declaration = function::declare(name, function, module, schemas);
-        match apply(mark, module, &mut schemas.names, &mut declaration) {
-            Ok(()) => reading.declarations.push(declaration),
-            Err((fault, fix)) => {
-                let cause = format!("{name} is not served, because {fault}.");
-                reading.problems.push(Problem::new(&module.file, cause, fix).at(declaration.line));
-            }
+        let applied = match visibility {
+            Visibility::Unknown => Err((
+                "its @DFF.API may hide it, by options that are known only when it runs",
+                "Write each option out, with a plain value.",
+            )),
+            _ => apply(mark, module, &mut schemas.names, &mut declaration),
+        };
+        let Err((fault, fix)) = applied else {
+            reading.declarations.push(declaration);
+            continue;
+        };
+        let line = declaration.line;
+        let cause = format!("{name} is not served, because {fault}.");
+        reading.problems.push(Problem::new(&module.file, cause, fix).at(line));
+        if visibility == Visibility::Shown {
+            let reason = format!("It is not served, because {fault}. {fix}");
+            reading.left_out.push(LeftOut { name: name.to_owned(), line, reason });
         }
     }
     reading
 }
 
+/// An alias of a marked function is not itself marked.
 pub fn functions(module: &Module) -> impl Iterator<Item = (&str, &StmtFunctionDef, &Expr)> {
-    module.bindings.iter().filter_map(|(name, binding)| {
-        let Binding::Function(function) = binding else { return None };
-        let mut marks = function.decorator_list.iter().map(|decorator| &decorator.expression);
-        let mark = marks.find(|mark| head(mark) == "DFF.API")?;
-        Some((name.as_str(), &**function, mark))
+    module.bindings.iter().filter_map(|(name, binding)| match binding {
+        Binding::Function(function) if function.name.as_str() == name => {
+            Some((name.as_str(), &**function, mark_of(function)?))
+        }
+        _ => None,
     })
+}
+
+pub fn mark_of(function: &StmtFunctionDef) -> Option<&Expr> {
+    let mut marks = function.decorator_list.iter().map(|decorator| &decorator.expression);
+    marks.find(|mark| head(mark) == "DFF.API")
+}
+
+/// Whether agents may hear of a function. They hear only of one that is known to be shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Visibility {
+    Shown,
+    /// By `is_hidden`, or as an `integration`, which is for the DataFlux Func server to call.
+    Hidden,
+    Unknown,
+}
+
+pub fn visibility(
+    function: &StmtFunctionDef,
+    module: &Rc<Module>,
+    names: &mut Names,
+) -> Visibility {
+    let Some(Expr::Call(mark)) = mark_of(function) else { return Visibility::Shown };
+    let mut visibility = Visibility::Shown;
+    for option in &mark.arguments.keywords {
+        match option.arg.as_deref() {
+            None => visibility = Visibility::Unknown,
+            Some("is_hidden" | "integration") => match names.constant(module, &option.value) {
+                None => visibility = Visibility::Unknown,
+                Some(value) if value.is_null() || value == false || value == 0 => {}
+                Some(_) => return Visibility::Hidden,
+            },
+            Some(_) => {}
+        }
+    }
+    visibility
 }
 
 /// Rules go by category and tags, so a function whose own cannot be read is not served at all.
@@ -49,9 +100,6 @@ fn apply(
     let Some(options) = mark.as_call_expr().map(|call| &call.arguments) else {
         return Err(("its @DFF.API has no parentheses", "Write @DFF.API('Title')."));
     };
-    if options.keywords.iter().any(|option| option.arg.is_none()) {
-        return Err(("its @DFF.API takes its options from **", "Write each option out."));
-    }
     // An option that is None is absent. One that cannot be read is null, which suits none.
     let mut value_of = |option: Option<&Expr>| match names.constant(module, option?) {
         Some(Value::Null) => None,
@@ -71,11 +119,15 @@ fn apply(
         let fault = ("its tags are not a list of plain strings", "Write them as tags=['beta'].");
         declaration.tags = serde_json::from_value(tags).or(Err(fault))?;
     }
-    if let Some(timeout) = value_of(keyword(options, "timeout")) {
+    // Of two timeouts, the shorter would end the call.
+    for timeout in
+        ["timeout", "api_timeout"].into_iter().filter_map(|name| value_of(keyword(options, name)))
+    {
         let fault =
             ("its timeout is not a plain number of seconds above 0", "Write it as timeout=30.");
         let seconds = timeout.as_f64().filter(|seconds| *seconds > 0.0).ok_or(fault)?;
-        declaration.timeout = Some(Duration::try_from_secs_f64(seconds).or(Err(fault))?);
+        let timeout = Duration::try_from_secs_f64(seconds).or(Err(fault))?;
+        declaration.timeout = Some(declaration.timeout.map_or(timeout, |other| other.min(timeout)));
     }
     Ok(())
 }

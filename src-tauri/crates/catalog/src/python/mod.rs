@@ -5,6 +5,8 @@ mod enums;
 mod expr;
 mod function;
 mod import_work;
+mod kinds;
+mod left_out;
 mod marked;
 mod module;
 mod names;
@@ -12,6 +14,7 @@ mod public;
 mod records;
 mod schema;
 mod syntax;
+mod table_loop;
 #[cfg(test)]
 mod tests;
 
@@ -33,7 +36,13 @@ pub fn read(file: &Path, text: &str, serve: Serve) -> Reading {
     let module = match Module::parse(file, text) {
         Ok(module) => Rc::new(module),
         Err(problem) => {
-            return Reading { problems: vec![problem], broken: true, ..Reading::default() };
+            let left_out = left_out::of_broken_file(text, serve);
+            return Reading {
+                problems: vec![problem],
+                left_out,
+                broken: true,
+                ..Reading::default()
+            };
         }
     };
     let mut schemas = Schemas::new(&module, text.len());
@@ -42,6 +51,7 @@ pub fn read(file: &Path, text: &str, serve: Serve) -> Reading {
         Serve::Marked => marked::read(&module, &mut schemas),
     };
     reading.declarations.sort_by_key(|declaration| declaration.line);
+    reading.left_out.sort_by_key(|left_out| left_out.line);
     reading.problems.sort();
     reading.depends_on = schemas.names.files_consulted().filter(|other| other != file).collect();
     reading

@@ -8,7 +8,7 @@ use std::{
 
 use functray_base::Problem;
 use ruff_python_ast::{
-    Alias, Expr, Stmt, StmtClassDef, StmtFunctionDef,
+    Alias, Expr, ExprLambda, ExprName, Identifier, Stmt, StmtClassDef, StmtFunctionDef, StmtReturn,
     helpers::format_import_from,
     statement_visitor::{StatementVisitor, walk_stmt},
 };
@@ -28,6 +28,9 @@ pub struct Module {
     pub star_imports: Vec<String>,
     /// The changes to `__all__`, in order.
     pub exports: Vec<ExportChange>,
+    /// The functions under `if __name__ == "__main__":`, with their lines.
+    pub guarded: Vec<(String, usize)>,
+    pub has_numpy: bool,
     pub import_work: Option<ImportWork>,
     source: String,
     line_ends: Vec<usize>,
@@ -38,6 +41,8 @@ pub enum Binding {
     Function(Rc<StmtFunctionDef>),
     Class(Rc<StmtClassDef>),
     Value(Rc<Expr>),
+    /// The last of several values that it may have.
+    Uncertain(Rc<Expr>),
     /// A dotted path, relative if it starts with dots: `.models.Beam`.
     Import(String),
 }
@@ -76,7 +81,12 @@ impl Module {
 
     /// The start of an expression's text, on one line, to show where it cannot be understood.
     pub fn text_of(&self, expr: &Expr) -> String {
-        self.source[expr.range()].split_whitespace().take(20).collect::<Vec<_>>().join(" ")
+        let text = &self.source[expr.range()];
+        text[..text.floor_char_boundary(1000)]
+            .split_whitespace()
+            .take(20)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn line_at(&self, offset: usize) -> usize {
@@ -101,6 +111,7 @@ struct Binder<'m> {
 
 impl StatementVisitor<'_> for Binder<'_> {
     fn visit_stmt(&mut self, statement: &Stmt) {
+        self.module.has_numpy |= imports_numpy(statement);
         match statement {
             Stmt::FunctionDef(function) => self.define(function),
             Stmt::ClassDef(class) => {
@@ -136,7 +147,12 @@ impl StatementVisitor<'_> for Binder<'_> {
                 }
             }
             Stmt::Return(_) => self.refuse(statement, "'return' is outside a function"),
-            Stmt::If(branch) if import_work::is_main_guard(&branch.test) => {}
+            Stmt::If(branch) if import_work::is_main_guard(&branch.test) => {
+                for function in branch.body.iter().filter_map(Stmt::as_function_def_stmt) {
+                    let line = self.module.line_of(&function.name);
+                    self.module.guarded.push((function.name.to_string(), line));
+                }
+            }
             Stmt::If(_) | Stmt::Try(_) | Stmt::With(_) => {
                 let outer = std::mem::replace(&mut self.conditional, true);
                 walk_stmt(self, statement);
@@ -190,11 +206,25 @@ impl Binder<'_> {
         if name == "__all__" {
             return self.export(value, edit);
         }
+        if !self.conditional && edit == Edit::Replace {
+            if let Expr::Lambda(lambda) = value {
+                return self.define(&as_function(target, lambda));
+            }
+            // An alias keeps its function, whatever the first name comes to mean later.
+            let aliased = dotted(value).and_then(|other| self.module.bindings.get(&other));
+            if let Some(function @ Binding::Function(_)) = aliased.cloned() {
+                return self.bind(name, function);
+            }
+        }
         // Which of two branches sets a value is known only by running them.
-        let rivalled =
-            self.conditional && matches!(self.module.bindings.get(name), Some(Binding::Value(_)));
-        let value = if edit == Edit::Add || rivalled { syntax::unknown() } else { value.clone() };
-        self.bind(name, Binding::Value(Rc::new(value)));
+        let rivalled = self.conditional
+            && matches!(
+                self.module.bindings.get(name),
+                Some(Binding::Value(_) | Binding::Uncertain(_))
+            );
+        let value = Rc::new(value.clone());
+        let is_certain = edit == Edit::Replace && !rivalled;
+        self.bind(name, if is_certain { Binding::Value(value) } else { Binding::Uncertain(value) });
     }
 
     fn export(&mut self, names: &Expr, edit: Edit) {
@@ -204,6 +234,36 @@ impl Binder<'_> {
 
     fn refuse(&mut self, node: impl Ranged, why: &str) {
         self.error.get_or_insert(SyntaxError { offset: node.start().to_usize(), why: why.into() });
+    }
+}
+
+/// The `def` that `name = lambda ...` is short for.
+fn as_function(name: &ExprName, lambda: &ExprLambda) -> StmtFunctionDef {
+    let (range, value) = (lambda.range, Some(lambda.body.clone()));
+    let result = StmtReturn { node_index: Default::default(), range, value };
+    StmtFunctionDef {
+        node_index: Default::default(),
+        range,
+        is_async: false,
+        decorator_list: Default::default(),
+        name: Identifier::new(name.id.clone(), name.range),
+        type_params: None,
+        parameters: lambda.parameters.clone().unwrap_or_default(),
+        returns: None,
+        body: [result.into()].into(),
+    }
+}
+
+/// Also true of `from compat import numpy`.
+pub fn imports_numpy(statement: &Stmt) -> bool {
+    let is_numpy = |path: &str| matches!(path.split('.').next(), Some("numpy" | "pylab"));
+    let any_is_numpy = |names: &[Alias]| names.iter().any(|alias| is_numpy(&alias.name));
+    match statement {
+        Stmt::Import(import) => any_is_numpy(&import.names),
+        Stmt::ImportFrom(import) => {
+            import.module.as_deref().is_some_and(is_numpy) || any_is_numpy(&import.names)
+        }
+        _ => false,
     }
 }
 

@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::{
     expr::{dotted, items, literal, string},
     module::{Binding, Module, join},
+    syntax,
 };
 
 /// The source's own folder is not known here, so imports are looked for this far up.
@@ -145,6 +146,7 @@ impl Names {
             Binding::Function(function) => {
                 rest.is_empty().then(|| Meaning::Function(here, function.clone()))
             }
+            Binding::Uncertain(_) => Some(Meaning::Value(here, Rc::new(syntax::unknown()))),
             Binding::Value(value) => match dotted(value) {
                 Some(other) => self.look_up(module, &extend(&other)),
                 None => rest.is_empty().then(|| Meaning::Value(here, value.clone())),

@@ -14,7 +14,7 @@ use super::{
     },
     module::Module,
     names::Meaning,
-    schema::{Schemas, describe, typed},
+    schema::{Schemas, describe, or_null, typed},
     syntax::parse_expression,
 };
 
@@ -173,13 +173,15 @@ impl Schemas {
         }
         let default =
             options.map_or(Some(value), |options| options.find_argument_value("default", 0));
-        if let Some(written) = default
-            && let Some(default) = self.names.constant(module, written)
-            && !default.is_null()
-            && (schema.contains_key("enum") || !may_be_secret(written, &default))
-            && self.has_room_for(default.to_string().len() / 16)
-        {
-            schema.insert("default".into(), default);
+        match default.and_then(|written| Some((written, self.names.constant(module, written)?))) {
+            Some((_, Value::Null)) => *schema = or_null(std::mem::take(schema)),
+            Some((written, default))
+                if (schema.contains_key("enum") || !may_be_secret(written, &default))
+                    && self.has_room_for(default.to_string().len() / 16) =>
+            {
+                schema.insert("default".into(), default);
+            }
+            _ => {}
         }
         options.is_none_or(gives_default)
     }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::{
     expr::{head, last_part, string, type_arguments},
+    kinds::Inference,
     module::Module,
     names::{Meaning, Names},
     syntax::parse_expression,
@@ -24,6 +25,7 @@ const SIZE_PER_FILE: usize = 200_000;
 
 pub struct Schemas {
     pub names: Names,
+    pub inference: Inference,
     /// The classes being described, to notice one that contains itself.
     pub open_classes: Vec<Rc<StmtClassDef>>,
     depth: usize,
@@ -34,7 +36,14 @@ pub struct Schemas {
 impl Schemas {
     pub fn new(module: &Rc<Module>, source_bytes: usize) -> Self {
         let (names, file_room) = (Names::new(module), SIZE_PER_FILE + source_bytes / 2);
-        Self { names, open_classes: Vec::new(), depth: 0, function_room: 0, file_room }
+        Self {
+            names,
+            inference: Inference::default(),
+            open_classes: Vec::new(),
+            depth: 0,
+            function_room: 0,
+            file_room,
+        }
     }
 
     pub fn begin_function(&mut self) {
@@ -193,7 +202,9 @@ impl Schemas {
 
     fn limit(&mut self, module: &Rc<Module>, option: &str, bound: &Expr, schema: &mut JsonObject) {
         let Some(bound) = self.names.constant(module, bound) else { return };
-        let is_array = without_null(schema.clone()).get("type").is_some_and(|kind| kind == "array");
+        let options = schema.get("anyOf").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let mut types = options.iter().map(|option| &option["type"]).chain(schema.get("type"));
+        let is_array = types.any(|kind| kind == "array");
         let keyword = match option {
             "gt" if bound.is_number() => "exclusiveMinimum",
             "ge" if bound.is_number() => "minimum",
@@ -214,7 +225,7 @@ impl Schemas {
 }
 
 /// The schema of a type that needs no arguments, by the last part of its name.
-pub fn plain(name: &str) -> JsonObject {
+fn plain(name: &str) -> JsonObject {
     let sized = |stem| name.strip_prefix(stem).is_some_and(|bits| bits.parse::<u8>().is_ok());
     object(match name {
         "bool" | "StrictBool" => json!({ "type": "boolean" }),
@@ -279,11 +290,20 @@ fn fixed_array(items: Vec<JsonObject>) -> JsonObject {
     schema
 }
 
-fn any_of(members: Vec<JsonObject>) -> JsonObject {
+fn any_of(mut members: Vec<JsonObject>) -> JsonObject {
+    // What is said of the `X` in `X | None` is said of the whole.
+    if let [only, null] = &mut members[..]
+        && *null == typed("null")
+        && let Some(description) = only.shift_remove("description")
+    {
+        let mut schema = any_of(members);
+        schema.insert("description".into(), description);
+        return schema;
+    }
     let mut flat: Vec<Value> = Vec::new();
     for mut member in members {
         let options = match member.get_mut("anyOf").map(Value::take) {
-            None if member.is_empty() => return member,
+            None if !declares_type(&member) => return JsonObject::new(),
             None => vec![member.into()],
             Some(Value::Array(options)) if member.len() == 1 => options,
             Some(options) => {
@@ -303,7 +323,7 @@ fn any_of(members: Vec<JsonObject>) -> JsonObject {
     }
 }
 
-pub fn one_of_values(values: Vec<Value>) -> JsonObject {
+fn one_of_values(values: Vec<Value>) -> JsonObject {
     let mut seen = std::collections::HashSet::new();
     let values: Vec<_> =
         values.into_iter().filter(|value| seen.insert(value.to_string())).collect();
@@ -322,17 +342,13 @@ pub fn one_of_values(values: Vec<Value>) -> JsonObject {
     schema
 }
 
-/// Null for an optional argument means that it is left out, so its schema need not offer it.
-pub fn without_null(mut schema: JsonObject) -> JsonObject {
-    let Some(Value::Array(options)) = schema.get_mut("anyOf") else { return schema };
-    options.retain(|option| option["type"] != "null");
-    if options.len() != 1 {
-        return schema;
-    }
-    let mut only = object(options.remove(0));
-    schema.shift_remove("anyOf");
-    only.extend(schema);
-    only
+/// Whether the schema says anything of a value's type.
+pub fn declares_type(schema: &JsonObject) -> bool {
+    ["type", "anyOf", "enum"].iter().any(|keyword| schema.contains_key(*keyword))
+}
+
+pub fn or_null(schema: JsonObject) -> JsonObject {
+    if declares_type(&schema) { any_of(vec![schema, typed("null")]) } else { schema }
 }
 
 /// Puts the text before what the type itself had to say.

@@ -47,6 +47,12 @@ fn a_file_that_starts_work_is_skipped_in_a_folder() {
         ("if __name__ == '__main__': pass\nelse: f()", 4),
         ("if __name__ != '__main__': f()", 3),
         ("rig = Rig()\nrig.run()", 4),
+        ("for n in range(9): print(n)", 3),
+        ("for n in range(9): RESULTS.append(f())", 3),
+        ("import requests\nfor url in URLS: PAGES[url] = requests.get(url)", 4),
+        ("db = connect()\nfor row in ROWS: db.insert(row)", 4),
+        ("import numpy as np\nfor n in range(9): np.save(str(n), n)", 4),
+        ("from itertools import count\nfor n in count(): T[n] = n", 4),
     ] {
         check(&format!("{start}{work}"), IN_FOLDER, &[], &[line]);
         check(&format!("{start}{work}"), ALONE, &["f"], &[]);
@@ -54,7 +60,10 @@ fn a_file_that_starts_work_is_skipped_in_a_folder() {
     for calm in [
         "if __name__ == '__main__':\n for _ in 'ab': f()",
         "SQUARES = [n * n for n in range(9)]\nRIG = Rig()",
-        "later = lambda: f()\nlog = logging.getLogger()",
+        "import math\nT = {}\nfor n in range(9):\n if n % 2: T[str(n)] = math.sqrt(n)",
+        "from collections import defaultdict\nT = defaultdict(list)\nfor k, v in D.items(): T[v].append(k)",
+        "T, n = [], 1\nwhile n < 99:\n T.append(n)\n n *= 2",
+        "_later = lambda: f()\nlog = logging.getLogger()",
     ] {
         check(&format!("{start}{calm}"), IN_FOLDER, &["f"], &[]);
     }
@@ -81,6 +90,23 @@ fn a_script_serves_only_marked_functions() {
             format!("@DFF.API{mark}\ndef bad(): pass\n@DFF.API(tags=None)\ndef good(): pass");
         check(&source, Serve::Marked, &["good"], &[2]);
     }
+}
+
+#[test]
+fn the_shorter_timeout_holds() {
+    for options in ["api_timeout=5", "timeout=9, api_timeout=5", "timeout=5, api_timeout=9"] {
+        let source = format!("@DFF.API('F', {options})\ndef f(): pass");
+        assert_eq!(only(read_source(&source, Serve::Marked)).timeout, Some(Duration::from_secs(5)));
+    }
+}
+
+#[test]
+fn lambdas_and_aliases_are_served() {
+    let source = "def f(a): pass\nold = f\ndef f(b): pass\ntwice = lambda x, k=2: x * k";
+    let reading = read_source(source, IN_FOLDER);
+    let served = reading.declarations.iter();
+    let served: Vec<_> = served.map(|own| [&own.signature.function, &own.kinds[0].0]).collect();
+    assert_eq!(served, [["old", "a"], ["f", "b"], ["twice", "x"]]);
 }
 
 #[test]

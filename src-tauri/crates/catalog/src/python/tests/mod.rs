@@ -1,4 +1,6 @@
 mod files;
+mod kinds;
+mod left_out;
 mod mutations;
 mod signatures;
 mod syntax;

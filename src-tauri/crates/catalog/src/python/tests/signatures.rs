@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::Kind;
 
 pub const TYPES: &str = r#"
 import enum, numpy as np
@@ -97,10 +98,18 @@ fn hints_become_schemas() {
 
 #[test]
 fn defaults_are_shown_where_they_are_known() {
-    check("x: int | None = None", json!({"type": "integer"}));
-    check("x=1e-3", json!({"type": "number", "default": 0.001}));
-    check("x=1", json!({"type": "number", "default": 1}));
-    check(r"x='a\tb\u00e9\d' r'\n'", json!({"type": "string", "default": "a\tbé\\d\\n"}));
+    let (integer, none) = (json!({"type": "integer"}), json!({"type": "null"}));
+    check("x: int | None = None", json!({"anyOf": [integer, none]}));
+    check("x: int = None", json!({"anyOf": [integer, none]}));
+    check("x: int | None = 10", json!({"anyOf": [integer, none], "default": 10}));
+    check(
+        "x: Metres = None",
+        json!({"anyOf": [{"type": "number"}, none], "description": "In metres."}),
+    );
+    check("x=None", json!({}));
+    check("x=1e-3", json!({"default": 0.001}));
+    check("x=1", json!({"default": 1}));
+    check(r"x='a\tb\u00e9\d' r'\n'", json!({"default": "a\tbé\\d\\n"}));
     check("x: str = KEY", json!({"type": "string", "description": "Default: KEY."}));
     check("x={'key': KEY}", json!({"description": "Default: {'key': KEY}."}));
     check("x: int = LIMIT", json!({"type": "integer", "default": 16}));
@@ -230,12 +239,15 @@ fn each_style_of_docstring_describes_the_parameters() {
             "def f(span, n):\n    '''Sag of a beam. In mm.\n\n    category: Beams\n\n    {body}\n    '''"
         );
         let declaration = only(read_source(&source, ALONE));
+        let kinds: Vec<_> =
+            declaration.kinds.iter().map(|(_, kinds)| *kinds - Kind::Number).collect();
+        assert_eq!(kinds, [Kind::Float, Kind::Integer], "{body}");
         assert_eq!(declaration.title, "Sag of a beam");
         assert_eq!(declaration.description, format!("Sag of a beam. In mm.\n\n{rest}"));
         assert_eq!(declaration.category.as_deref(), Some("Beams"));
         let expected = json!({
-            "span": {"type": "number", "description": "Between supports."},
-            "n": {"type": "integer", "description": "Loads: how many."},
+            "span": {"description": "Between supports."},
+            "n": {"description": "Loads: how many."},
         });
         assert_eq!(declaration.input_schema.parse()["properties"], expected, "{body}");
     }
