@@ -1,7 +1,7 @@
 //! Reads a plain `.m` file as a tool: its main function, help text and parameters.
 
-mod absence;
 mod help;
+mod optional;
 mod schema;
 #[cfg(test)]
 mod tests;

@@ -5,8 +5,8 @@ use functray_matlab_syntax::{Argument, Function, Role, Syntax, token::span};
 use serde_json::{Value, json};
 
 use super::{
-    absence,
     help::{Help, uncommented},
+    optional,
     values::{literal, shaped_like, value_schema},
 };
 use crate::{NamedParameter, Signature, safe_property_name};
@@ -49,7 +49,7 @@ impl Builder {
     }
 
     fn add_parameters(&mut self, syntax: &Syntax, function: &Function, help: &Help) {
-        let absence = absence::study(syntax, function);
+        let absence = optional::study(syntax, function);
         let next_allowed = |from| (from..).find(|&count| absence.allowed[count]).unwrap_or(from);
         self.required = next_allowed(0);
         for (position, parameter) in function.parameters.iter().enumerate() {
