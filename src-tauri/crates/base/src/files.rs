@@ -8,15 +8,23 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::limits::{MB, SOURCE_FILE_BYTES};
+use crate::{
+    limits::{MB, SOURCE_FILE_BYTES},
+    text::{self, UTF_8},
+};
 
-/// Reads a source file, without its byte-order mark.
+/// Reads a file as UTF-8, or as its byte-order mark says. Invalid bytes become U+FFFD.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    Ok(text::decode(&read_bytes(path)?, UTF_8).text)
+}
+
+/// Reads a file that is within the limit for source files.
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     if fs::metadata(path)?.len() > SOURCE_FILE_BYTES as u64 {
         let limit = format!("it is over the limit of {} MB a file", SOURCE_FILE_BYTES / MB);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, limit));
     }
-    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
+    fs::read(path)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,15 +93,38 @@ pub fn has_extension(file: &Path, extension: &str) -> bool {
     file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
+/// Whether the two paths lead to one file, once links are followed.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one == other
+        || matches!((fs::canonicalize(one), fs::canonicalize(other)), (Ok(a), Ok(b)) if a == b)
+}
+
 /// Tells versions of a file apart without reading it. A missing file has a stamp too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp(Option<(SystemTime, u64)>);
+pub struct Stamp(Option<Version>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Version {
+    modified: Option<SystemTime>,
+    size: u64,
+    /// The inode and the time of its last change, which `cp -p` and `rsync -t` cannot set back.
+    #[cfg(unix)]
+    inode: (u64, i64, i64),
+}
 
 impl Stamp {
     pub const MISSING: Self = Self(None);
 
     pub fn of(path: &Path) -> Self {
-        Self(fs::metadata(path).and_then(|file| Ok((file.modified()?, file.len()))).ok())
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+
+        Self(fs::metadata(path).ok().map(|file| Version {
+            modified: file.modified().ok(),
+            size: file.len(),
+            #[cfg(unix)]
+            inode: (file.ino(), file.ctime(), file.ctime_nsec()),
+        }))
     }
 }
 

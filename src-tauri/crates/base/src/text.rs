@@ -1,6 +1,21 @@
-//! Fitting text into a size.
+//! Decoding text, and fitting it into a size.
 
 use std::borrow::Cow;
+
+pub use encoding_rs::{Encoding, UTF_8};
+
+pub struct Decoded {
+    pub text: String,
+    pub encoding: &'static Encoding,
+    /// Some bytes were not valid in the encoding, and became U+FFFD.
+    pub is_malformed: bool,
+}
+
+/// A byte-order mark overrules `encoding`, and is dropped.
+pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Decoded {
+    let (text, encoding, is_malformed) = encoding.decode(bytes);
+    Decoded { text: text.into_owned(), encoding, is_malformed }
+}
 
 /// At most `bytes` of the text, with `…` in place of the rest.
 pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {

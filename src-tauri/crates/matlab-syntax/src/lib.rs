@@ -69,14 +69,7 @@ impl<'a> Statement<'a> {
 
 impl<'a> Syntax<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Fault> {
-        let mut lexed = lexer::lex(text, Backslash::Plain);
-        let doubt = lexed.octave_only.or(lexed.fault.as_ref().map(|fault| fault.line));
-        if doubt.is_some() && (text.contains("\\\"") || lexed.fault.is_some()) {
-            let as_octave = lexer::lex(text, Backslash::Escapes);
-            if as_octave.fault.is_none() {
-                lexed = lexer::Lexed { octave_only: doubt, ..as_octave };
-            }
-        }
+        let lexed = lex_either_language(text);
         if let Some(fault) = lexed.fault {
             return Err(fault);
         }
@@ -123,8 +116,38 @@ impl<'a> Syntax<'a> {
     }
 }
 
+/// Lexes the text as MATLAB, unless only Octave's escapes in double quotes make sense of it.
+fn lex_either_language(text: &str) -> lexer::Lexed<'_> {
+    let lexed = lexer::lex(text, Backslash::Plain);
+    let doubt = lexed.octave_only.or(lexed.fault.as_ref().map(|fault| fault.line));
+    if doubt.is_some() && (text.contains("\\\"") || lexed.fault.is_some()) {
+        let as_octave = lexer::lex(text, Backslash::Escapes);
+        if as_octave.fault.is_none() {
+            return lexer::Lexed { octave_only: doubt, ..as_octave };
+        }
+    }
+    lexed
+}
+
+/// The first line with a letter outside ASCII in code or in quotes, even where the text does not
+/// parse.
+pub fn first_line_of_non_ascii_code(text: &str) -> Option<usize> {
+    let lexed = lex_either_language(text);
+    let mut tokens = lexed.statements.iter().flat_map(|statement| &statement.tokens);
+    let in_token = tokens.find(|token| !token.text.is_ascii()).map(|token| token.line);
+    // Such letters may be what stopped the lexer.
+    let is_non_ascii = |line: &usize| text.lines().nth(line - 1).is_some_and(|it| !it.is_ascii());
+    in_token.or(lexed.fault.map(|fault| fault.line).filter(is_non_ascii))
+}
+
 /// Tells a function file from a script or a class, even where it does not parse.
 pub fn begins_with_function(text: &str) -> bool {
     let lexed = lexer::lex(text, Backslash::Plain);
     lexed.statements.first().is_some_and(|first| first.keyword() == "function")
+}
+
+/// Tells a class file from a script, even where it does not parse.
+pub fn begins_with_classdef(text: &str) -> bool {
+    let lexed = lexer::lex(text, Backslash::Plain);
+    lexed.statements.first().is_some_and(|first| first.keyword() == "classdef")
 }
