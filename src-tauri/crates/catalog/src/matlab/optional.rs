@@ -1,9 +1,9 @@
-//! Which parameters a function without an `arguments` block can do without.
+//! Which parameters of a function without an `arguments` block are optional, and their defaults.
 //!
-//! The body is run in thought once for each number of arguments, knowing nothing but `nargin` and
-//! which parameters exist.
+//! The body is traced once for each number of arguments, knowing nothing but `nargin` and which
+//! parameters exist.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use functray_matlab_syntax::{
     Class, Function, Statement, Syntax, Token, keywords,
@@ -11,48 +11,63 @@ use functray_matlab_syntax::{
 };
 use serde_json::Value;
 
-use super::values::literal;
+use super::{kinds::kinds_of_default, values::literal};
+use crate::Kinds;
 
 /// With more parameters than this, all are taken to be required.
-const PARAMETERS: usize = 64;
+const MOST_PARAMETERS: usize = 64;
 
-pub struct Absence {
-    /// For each number of arguments up to that of the named parameters, whether the body allows it.
-    pub allowed: Vec<bool>,
-    /// For each parameter, the literal that the body gives it in its absence.
+pub struct OptionalParameters {
+    /// For each number of arguments up to that of the named parameters, whether the body accepts it.
+    pub accepts_count: Vec<bool>,
+    /// For each parameter, the literal that the body gives it when it is omitted.
     pub defaults: Vec<Option<Value>>,
-    /// For each parameter, whether the body takes `[]` for its absence.
+    /// For each parameter, what its default shows of its kind, even where that is no literal.
+    pub default_kinds: Vec<Kinds>,
+    /// For each parameter, whether the body treats `[]` as omitted.
     pub may_be_empty: Vec<bool>,
 }
 
-pub fn study(syntax: &Syntax, function: &Function) -> Absence {
-    let names: Vec<_> =
-        function.parameters.iter().map(|it| it.name).take_while(|it| *it != "varargin").collect();
-    let body: Vec<_> = syntax.own_statements(function.body.clone()).collect();
-    let mut absence = Absence {
-        allowed: (0..=names.len()).map(|count| count == names.len()).collect(),
-        defaults: vec![None; names.len()],
-        may_be_empty: vec![false; names.len()],
-    };
-    if names.len() > PARAMETERS {
-        return absence;
-    }
-    let runs: Vec<_> =
-        (0..=names.len()).map(|count| Run::of(&body, function, &names, count)).collect();
-    for (position, name) in names.iter().enumerate() {
-        let (without, with) = (&runs[position], &runs[position + 1]);
-        let has_default = !function.parameters[position].default.is_empty();
-        let is_noticed =
-            [with, &runs[names.len()]].iter().all(|it| it.decisions != without.decisions);
-        absence.allowed[position] = !without.fails && (has_default || is_noticed);
-        absence.may_be_empty[position] =
-            body.windows(2).any(|pair| stands_in_for_empty(pair, name));
-        absence.defaults[position] = match has_default {
-            true => sure_literal(&function.parameters[position].default),
-            false => without.only_value_of(name),
+impl OptionalParameters {
+    pub fn of(syntax: &Syntax, function: &Function) -> Self {
+        let names = function.parameters.iter().map(|it| it.name);
+        let names: Vec<_> = names.take_while(|name| *name != "varargin").collect();
+        let body: Vec<_> = syntax.own_statements(function.body.clone()).collect();
+        let mut optional = Self {
+            accepts_count: (0..=names.len()).map(|count| count == names.len()).collect(),
+            defaults: vec![None; names.len()],
+            default_kinds: vec![Kinds::empty(); names.len()],
+            may_be_empty: vec![false; names.len()],
         };
+        if names.len() > MOST_PARAMETERS {
+            return optional;
+        }
+        let traces: Vec<_> =
+            (0..=names.len()).map(|count| Trace::of(&body, function, &names, count)).collect();
+        let with_all = &traces[names.len()];
+        for (position, name) in names.iter().enumerate() {
+            let (without, with) = (&traces[position], &traces[position + 1]);
+            let default = &function.parameters[position].default[..];
+            // The body tests for this very parameter, or takes a short form that has no use for it.
+            let is_tested = with.decisions != without.decisions;
+            let is_unused = with_all.used.contains(name) && !without.used.contains(name);
+            let is_handled = with_all.decisions != without.decisions && (is_tested || is_unused);
+            let accepted = !without.fails && (!default.is_empty() || is_handled);
+            optional.accepts_count[position] = accepted;
+
+            let if_empty = body.windows(2).find(|pair| treats_empty_as_omitted(pair, name));
+            optional.may_be_empty[position] = if_empty.is_some();
+            optional.defaults[position] = match default {
+                [] => without.only_value_of(name),
+                default => sure_literal(default),
+            };
+            let if_omitted = without.first_values.get(name).copied().filter(|_| accepted);
+            let if_empty = if_empty.and_then(|pair| value_assigned(pair[1], name));
+            let values = [Some(default), if_omitted, if_empty].into_iter().flatten();
+            optional.default_kinds[position] = values.flat_map(kinds_of_default).collect();
+        }
+        optional
     }
-    absence
 }
 
 /// Outside an `arguments` block, a backslash in double quotes may have either language's meaning.
@@ -62,14 +77,28 @@ fn sure_literal(tokens: &[Token]) -> Option<Value> {
 }
 
 /// `if nargin < 2 || isempty(name)`, or `if isempty(name)` and then `name = ...`.
-fn stands_in_for_empty(pair: &[&Statement], name: &str) -> bool {
+fn treats_empty_as_omitted(pair: &[&Statement], name: &str) -> bool {
     let test = &pair[0].tokens;
     matches!(pair[0].keyword(), "if" | "elseif")
         && test
             .windows(4)
             .any(|it| it.iter().map(|token| token.text).eq(["isempty", "(", name, ")"]))
         && (test.iter().any(|token| matches!(token.text, "nargin" | "exist"))
-            || matches!(pair[1].tokens[..], [target, equals, ..] if (target.text, equals.text) == (name, "=")))
+            || value_assigned(pair[1], name).is_some())
+}
+
+fn value_assigned<'a>(statement: &'a Statement, name: &str) -> Option<&'a [Token<'a>]> {
+    match assignment(&statement.tokens)? {
+        ([target], value) if target.text == name => Some(value),
+        _ => None,
+    }
+}
+
+/// The names that are not those of fields.
+fn variables<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    let is_field = |at: usize| at > 0 && tokens[at - 1].text == ".";
+    let is_variable = move |&at: &usize| tokens[at].class == Class::Name && !is_field(at);
+    (0..tokens.len()).filter(is_variable).map(|at| tokens[at].text)
 }
 
 /// Whether a statement runs.
@@ -88,45 +117,50 @@ struct Block {
     subject: Option<i64>,
 }
 
+/// One pass through the body, with one number of arguments.
 #[derive(Default)]
-struct Run<'a> {
+struct Trace<'a> {
     /// `nargin`, and variables computed from it.
     known: HashMap<&'a str, i64>,
     given: &'a [&'a str],
     /// For each parameter that was left out, the values assigned to it. `None` is no sure literal.
-    absent: HashMap<&'a str, Vec<Option<Value>>>,
+    omitted: HashMap<&'a str, Vec<Option<Value>>>,
+    /// The expression that is first assigned to each parameter that was left out.
+    first_values: HashMap<&'a str, &'a [Token<'a>]>,
+    /// The parameters that may be read: those given, and those left out while they have no value.
+    used: HashSet<&'a str>,
     /// Each outcome of a test that was known, by the test's offset.
     decisions: Vec<(usize, i64)>,
     fails: bool,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Trace<'a> {
     fn of(
         body: &[&'a Statement],
         function: &Function<'a>,
         names: &'a [&'a str],
         count: usize,
     ) -> Self {
-        let mut run = Self { given: &names[..count], ..Self::default() };
-        run.known.insert("nargin", count as i64);
+        let mut trace = Self { given: &names[..count], ..Self::default() };
+        trace.known.insert("nargin", count as i64);
         for parameter in &function.parameters[count..names.len()] {
-            run.absent.insert(parameter.name, vec![None; parameter.default.len().min(1)]);
+            trace.omitted.insert(parameter.name, vec![None; parameter.default.len().min(1)]);
         }
         let mut blocks: Vec<Block> = Vec::new();
         let (mut reached, mut after_return) = (Reached::Surely, Reached::Surely);
         for statement in body {
             let (keyword, tokens) = (statement.keyword(), statement.after_keyword());
             if keywords::opens(keyword) {
-                let subject = run.number(tokens).filter(|_| keyword == "switch");
+                let subject = trace.number(tokens).filter(|_| keyword == "switch");
                 blocks.push(Block { outside: reached, remaining: reached, subject });
             }
-            let test = |run: &mut Self, block: &Block| match keyword {
-                "if" | "elseif" => run.number(tokens),
+            let test = |trace: &mut Self, block: &Block| match keyword {
+                "if" | "elseif" => trace.number(tokens),
                 "case" => {
                     let cases = if is_bracket(tokens, "{") { items(tokens) } else { vec![tokens] };
                     block
                         .subject
-                        .map(|it| cases.iter().any(|case| run.number(case) == Some(it)).into())
+                        .map(|it| cases.iter().any(|case| trace.number(case) == Some(it)).into())
                 }
                 "else" | "otherwise" | "unwind_protect" | "switch" => Some(1),
                 _ => None,
@@ -137,8 +171,8 @@ impl<'a> Run<'a> {
                 .last_mut()
                 .filter(|_| keywords::opens(keyword) || keywords::branches(keyword))
             {
-                let outcome = test(&mut run, block).map(|value| value != 0);
-                run.decide(statement, outcome.map(i64::from), block.remaining.min(after_return));
+                let outcome = test(&mut trace, block).map(|value| value != 0);
+                trace.decide(statement, outcome.map(i64::from), block.remaining.min(after_return));
                 reached = match outcome {
                     Some(true) if keyword == "switch" || keyword == "unwind_protect" => {
                         block.remaining
@@ -157,10 +191,10 @@ impl<'a> Run<'a> {
                     Reached::Maybe
                 });
             } else if reached.min(after_return) != Reached::Never {
-                run.statement(statement, reached.min(after_return));
+                trace.statement(statement, reached.min(after_return));
             }
         }
-        run
+        trace
     }
 
     fn decide(&mut self, statement: &'a Statement, outcome: Option<i64>, reached: Reached) {
@@ -168,6 +202,7 @@ impl<'a> Run<'a> {
             return;
         }
         let tokens = statement.after_keyword();
+        self.note_uses(tokens);
         self.decisions.extend(outcome.map(|outcome| (statement.tokens[0].start, outcome)));
         // `nargin > 1 && n > 0` is unknown with n and false without it, and does not read n then.
         if outcome.is_none()
@@ -179,9 +214,19 @@ impl<'a> Run<'a> {
 
     fn statement(&mut self, statement: &'a Statement, reached: Reached) {
         let tokens = &statement.tokens[..];
+        match assignment(tokens) {
+            Some(([target], value)) => {
+                self.note_uses(value);
+                if self.is_undefined(target.text) {
+                    self.first_values.insert(target.text, value);
+                }
+            }
+            Some((targets, value)) if is_bracket(targets, "[") => self.note_uses(value),
+            _ => self.note_uses(tokens),
+        }
         // Octave also assigns inside expressions: `a = b = 0`, or `(n = find(x)) || (n = 1)`.
         for pair in tokens.windows(2).skip(1).filter(|pair| pair[1].text == "=") {
-            self.absent.entry(pair[0].text).and_modify(|values| values.push(None));
+            self.omitted.entry(pair[0].text).and_modify(|values| values.push(None));
         }
         if let Some((left, right)) = assignment(tokens) {
             self.read(right, reached);
@@ -192,7 +237,7 @@ impl<'a> Run<'a> {
             for target in targets.into_iter().filter(|target| !target.is_empty()) {
                 let value =
                     sure_literal(right).filter(|_| reached == Reached::Surely && left.len() == 1);
-                self.absent.entry(target[0].text).and_modify(|values| values.push(value));
+                self.omitted.entry(target[0].text).and_modify(|values| values.push(value));
                 match number.filter(|_| counts && left.len() == 1) {
                     Some(number) => self.known.insert(target[0].text, number),
                     None => self.known.remove(target[0].text),
@@ -212,19 +257,28 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn is_undefined(&self, name: &str) -> bool {
+        self.omitted.get(name).is_some_and(Vec::is_empty)
+    }
+
+    fn note_uses(&mut self, tokens: &[Token<'a>]) {
+        for name in variables(tokens) {
+            if self.given.contains(&name) || self.is_undefined(name) {
+                self.used.insert(name);
+            }
+        }
+    }
+
     fn read(&mut self, tokens: &[Token], reached: Reached) {
-        let is_undefined = |at: usize| {
-            let is_field = at > 0 && tokens[at - 1].text == ".";
-            !is_field && self.absent.get(tokens[at].text).is_some_and(Vec::is_empty)
-        };
         // An anonymous function may have a parameter of the same name, and `&&` may stop short.
         let plain =
             tokens.iter().take_while(|token| !matches!(token.text, "@" | "&&" | "||")).count();
-        self.fails |= reached == Reached::Surely && (0..plain).any(is_undefined);
+        self.fails |= reached == Reached::Surely
+            && variables(&tokens[..plain]).any(|name| self.is_undefined(name));
     }
 
     fn only_value_of(&self, name: &str) -> Option<Value> {
-        match self.absent.get(name)?.as_slice() {
+        match self.omitted.get(name)?.as_slice() {
             [only] => only.clone(),
             _ => None,
         }
@@ -262,7 +316,7 @@ impl<'a> Run<'a> {
             [name] | [name, Token { text: "(", .. }, _] => *self.known.get(name.text)?,
             [Token { text: "exist" | "isvariable", .. }, list @ ..] if is_bracket(list, "(") => {
                 let name = list[1].unquoted()?;
-                let assigned = self.absent.get(name.as_str()).map(|values| !values.is_empty());
+                let assigned = self.omitted.get(name.as_str()).map(|values| !values.is_empty());
                 assigned.or(self.given.contains(&name.as_str()).then_some(true))?.into()
             }
             group if is_bracket(group, "(") => self.number(inside(group))?,

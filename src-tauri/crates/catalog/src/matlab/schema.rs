@@ -6,20 +6,23 @@ use serde_json::{Value, json};
 
 use super::{
     help::{Help, uncommented},
-    optional,
+    kinds::{Evidence, Variable, kinds_of_default},
+    optional::OptionalParameters,
     values::{literal, shaped_like, value_schema},
 };
-use crate::{NamedParameter, Signature, safe_property_name};
+use crate::{Kinds, NamedParameter, Signature, safe_property_name};
 
 pub struct Inputs {
     pub schema: JsonObject,
     pub signature: Signature,
+    pub kinds: Vec<(String, Kinds)>,
 }
 
 #[derive(Default)]
 struct Builder {
     properties: JsonObject,
     signature: Signature,
+    kinds: Vec<(String, Kinds)>,
     required: usize,
     /// Optional positional properties whose place nothing can hold for a later one.
     unskippable: Vec<usize>,
@@ -29,12 +32,15 @@ struct Builder {
 
 pub fn inputs(syntax: &Syntax, function: &Function, help: &Help) -> Inputs {
     let mut arguments = syntax.arguments(function);
+    let evidence = Evidence::of(syntax, function, help);
     let mut builder = Builder::default();
     if arguments.iter().all(|argument| argument.role == Role::Output) {
-        builder.add_parameters(syntax, function, help);
+        builder.add_parameters(syntax, function, help, &evidence);
     }
     arguments.retain(|it| matches!(it.role, Role::Positional | Role::Repeating | Role::Option));
-    arguments.iter().for_each(|argument| builder.add_argument(syntax, argument, help));
+    for argument in &arguments {
+        builder.add_argument(syntax, argument, help, &evidence);
+    }
     builder.finish()
 }
 
@@ -48,9 +54,22 @@ impl Builder {
         property
     }
 
-    fn add_parameters(&mut self, syntax: &Syntax, function: &Function, help: &Help) {
-        let absence = optional::study(syntax, function);
-        let next_allowed = |from| (from..).find(|&count| absence.allowed[count]).unwrap_or(from);
+    fn add_kinds(&mut self, property: &str, kinds: Kinds) {
+        if !kinds.is_empty() && self.properties[property].get("type").is_none() {
+            self.kinds.push((property.to_owned(), kinds));
+        }
+    }
+
+    fn add_parameters(
+        &mut self,
+        syntax: &Syntax,
+        function: &Function,
+        help: &Help,
+        evidence: &Evidence,
+    ) {
+        let optional = OptionalParameters::of(syntax, function);
+        let next_allowed =
+            |from| (from..).find(|&count| optional.accepts_count[count]).unwrap_or(from);
         self.required = next_allowed(0);
         for (position, parameter) in function.parameters.iter().enumerate() {
             let about = help.about(parameter.name).map(str::to_owned);
@@ -61,22 +80,40 @@ impl Builder {
                 break;
             }
             let mut schema = json!({});
-            match absence.defaults[position].clone().filter(|_| position >= self.required) {
+            match optional.defaults[position].clone().filter(|_| position >= self.required) {
                 Some(default) if default == json!([]) => {}
                 Some(default) => schema["default"] = default,
-                None if position < self.required || absence.may_be_empty[position] => {}
+                None if position < self.required || optional.may_be_empty[position] => {}
                 None => self.unskippable.push(position),
             }
+            let variable = Variable::named(parameter.name);
+            let kinds =
+                evidence.kinds(variable, about.as_deref(), optional.default_kinds[position]);
             let property = self.add(parameter.name, schema, about);
+            self.add_kinds(&property, kinds);
             self.signature.positional.push(property);
             self.completes_at.push(next_allowed(position + 1));
         }
     }
 
-    fn add_argument(&mut self, syntax: &Syntax, argument: &Argument, help: &Help) {
+    fn add_argument(
+        &mut self,
+        syntax: &Syntax,
+        argument: &Argument,
+        help: &Help,
+        evidence: &Evidence,
+    ) {
         let mut schema = value_schema(argument);
         let mut about =
             comment_on(syntax, argument).or(help.about(argument.name)).map(str::to_owned);
+        let kinds = match argument.class.as_str() {
+            "" => evidence.kinds(
+                Variable::of(argument),
+                about.as_deref(),
+                kinds_of_default(argument.default),
+            ),
+            _ => Kinds::empty(),
+        };
         let default = literal(argument.default);
         match default.clone().map(|default| shaped_like(default, &schema)) {
             Some(default) if default != json!([]) => schema["default"] = default,
@@ -91,6 +128,7 @@ impl Builder {
         match argument.role {
             Role::Option => {
                 let property = self.add(argument.name, schema, about);
+                self.add_kinds(&property, kinds);
                 self.signature
                     .named
                     .push(NamedParameter { property, keyword: argument.name.into() });
@@ -103,6 +141,7 @@ impl Builder {
                     self.unskippable.push(self.signature.positional.len());
                 }
                 let property = self.add(argument.name, schema, about);
+                self.add_kinds(&property, kinds);
                 self.signature.positional.push(property);
             }
         }
@@ -145,7 +184,7 @@ impl Builder {
             schema.insert("dependentRequired".into(), dependencies.into());
         }
         schema.insert("additionalProperties".into(), false.into());
-        Inputs { schema, signature: self.signature }
+        Inputs { schema, signature: self.signature, kinds: self.kinds }
     }
 }
 

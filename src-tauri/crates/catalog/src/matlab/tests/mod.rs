@@ -1,3 +1,6 @@
+mod kinds;
+mod mutations;
+
 use serde_json::{Value, json};
 
 use super::*;
@@ -19,7 +22,7 @@ fn check_help(text: &str, title: &str, description: &str) {
 
 /// `expected` has the parts of the schema that say which parameters may be left out.
 #[track_caller]
-fn check_absence(parameters: &str, body: &str, expected: Value) {
+fn check_optional(parameters: &str, body: &str, expected: Value) {
     let mut schema =
         declaration(&format!("function y = f({parameters})\n{body}\nend")).input_schema.parse();
     let properties = schema["properties"].as_object().unwrap().clone();
@@ -100,6 +103,7 @@ fn the_signature_follows_the_header_and_the_file() {
         positional: vec!["x".into(), "arg2".into()],
         rest: Some("varargin".into()),
         outputs: Outputs::Named(vec!["a".into(), "b".into()]),
+        most_outputs: Some(usize::MAX),
         ..Signature::default()
     };
     assert_eq!(found.signature, expected);
@@ -113,39 +117,43 @@ fn the_signature_follows_the_header_and_the_file() {
 #[test]
 fn a_parameter_is_optional_where_the_body_allows() {
     let all = json!({"required": ["a", "b", "c"]});
-    check_absence("a, b, c", "y = a;", all.clone());
-    check_absence("a, b, c", "if nargin < 3, error('Too few.'), end", all.clone());
-    check_absence("a, b, c", "narginchk(3, 3); if nargin > 2, y = c; end", all.clone());
-    check_absence("a, b, c", "if nargin > 2, y = 1; end, y = c;", all);
+    check_optional("a, b, c", "y = a;", all.clone());
+    check_optional("a, b, c", "if nargin < 3, error('Too few.'), end", all.clone());
+    check_optional("a, b, c", "narginchk(3, 3); if nargin > 2, y = c; end", all.clone());
+    check_optional("a, b, c", "if nargin > 2, y = 1; end, y = c;", all);
     let c_is = |default: Value| json!({"required": ["a", "b"], "c": default});
-    check_absence("a, b, c", "if nargin < 3, c = -1e-3; end, y = b;", c_is(json!(-0.001)));
-    check_absence("a, b, c", "if ~exist('c', 'var') c = 'x'; end", c_is(json!("x")));
-    check_absence(
+    check_optional("a, b, c", "if nargin < 3, c = -1e-3; end, y = b;", c_is(json!(-0.001)));
+    check_optional("a, b, c", "if ~exist('c', 'var') c = 'x'; end", c_is(json!("x")));
+    check_optional(
         "a, b, c",
         "n = nargin; if n == 2, c = [1 2; 3 4]; end",
         c_is(json!([[1, 2], [3, 4]])),
     );
-    check_absence("a, b, c = true", "y = a;", c_is(json!(true)));
+    check_optional("a, b, c = true", "y = a;", c_is(json!(true)));
     let two = json!({"required": ["a", "b"]});
-    check_absence("a, b, c", "if nargin > 2 && c, y = 1; end", two.clone());
-    check_absence("a, b, c", "if nargin == 2, y = a; return, end, y = c;", two.clone());
-    check_absence("a, b, c", "if nargin < 3, c = 1; if a, c = 2; end, end", two.clone());
-    check_absence("a, b, c", "if (nargin < 3), (c = find (a)) || (c = 1); endif, y = c;", two);
+    check_optional("a, b, c", "if nargin > 2 && c, y = 1; end", two.clone());
+    check_optional("a, b, c", "if nargin == 2, y = a; return, end, y = c;", two.clone());
+    check_optional("a, b, c", "if nargin < 3, c = 1; if a, c = 2; end, end", two.clone());
+    check_optional("a, b, c", "if (nargin < 3), (c = find (a)) || (c = 1); endif, y = c;", two);
     let switched = "switch nargin\ncase 1, b = 1; c = 2;\ncase 2, c = 2;\ncase 3\notherwise, error('No.')\nend";
-    check_absence("a, b, c", switched, json!({"required": ["a"], "b": 1, "c": 2}));
+    check_optional("a, b, c", switched, json!({"required": ["a"], "b": 1, "c": 2}));
 }
 
 #[test]
 fn a_gap_that_nothing_can_fill_is_ruled_out() {
     let c_needs_b = json!({"required": ["a"], "dependentRequired": {"c": ["b"]}, "c": 0});
     let c_default = "if nargin < 3, c = 0; end";
-    check_absence("a, b, c", &format!("if nargin < 2, b = a; end, {c_default}"), c_needs_b.clone());
-    check_absence("a, b, c", "arguments\na\nb = a\nc = 0\nend", c_needs_b);
+    check_optional(
+        "a, b, c",
+        &format!("if nargin < 2, b = a; end, {c_default}"),
+        c_needs_b.clone(),
+    );
+    check_optional("a, b, c", "arguments\na\nb = a\nc = 0\nend", c_needs_b);
     let empty_will_do = format!("if nargin < 2 || isempty(b), b = a; end, {c_default}");
-    check_absence("a, b, c", &empty_will_do, json!({"required": ["a"], "c": 0}));
+    check_optional("a, b, c", &empty_will_do, json!({"required": ["a"], "c": 0}));
     let both_or_neither = json!({"required": ["a"], "dependentRequired": {"b": ["c"], "c": ["b"]}});
-    check_absence("a, b, c", "if nargin == 1, b = a; c = a; end, y = c;", both_or_neither);
-    check_absence("a = pi, varargin", "", json!({"dependentRequired": {"varargin": ["a"]}}));
+    check_optional("a, b, c", "if nargin == 1, b = a; c = a; end, y = c;", both_or_neither);
+    check_optional("a = pi, varargin", "", json!({"dependentRequired": {"varargin": ["a"]}}));
 }
 
 #[test]
@@ -218,20 +226,57 @@ fn options_are_named_and_repeating_arguments_are_the_rest() {
 }
 
 #[test]
-fn scripts_and_classes_declare_nothing() {
-    for text in ["", "% only help", "x = 1;\nfunction f\nend", "1;\nfunction f(", "classdef f\nend"]
-    {
-        let reading = read(Path::new("f.m"), text);
-        assert!(reading.declarations.is_empty() && reading.problems.is_empty() && !reading.broken);
+fn a_caller_may_choose_the_outputs_where_their_number_matters() {
+    for (text, most) in [
+        ("function f(x)", None),
+        ("function y = f(x)\ny = g(x);\nfunction y = g(x)\ny = nargout;", None),
+        ("function y = f(x)\nif nargout == 0, plot(x), end", Some(1)),
+        ("function [a, b, c] = f(x)", Some(3)),
+        ("function varargout = f(x)", Some(usize::MAX)),
+    ] {
+        assert_eq!(declaration(text).signature.most_outputs, most, "{text}");
     }
 }
 
 #[test]
-fn letters_of_another_encoding_are_a_problem_only_in_code() {
-    let text = String::from_utf8_lossy(b"function u = f\n% In \xb0C\nu = '\xb0C';");
-    let reading = read(Path::new("f.m"), &text);
-    assert_eq!(reading.declarations.len(), 1);
-    assert_eq!(reading.problems.iter().map(|it| it.line).collect::<Vec<_>>(), [Some(3)]);
+fn a_short_form_needs_only_the_parameters_that_it_uses() {
+    let unpack = "if nargin < 3, box = w; w = box.w; h = box.h; d = box.d; end, y = w * h * d;";
+    let w_alone = json!({"required": ["w"], "dependentRequired": {"d": ["h"]}});
+    check_optional("w, h, d", unpack, w_alone.clone());
+    check_optional("w, h, d", "if nargin < 3, y = w.h; else, y = w * h * d; end", w_alone);
+    let may_use_h = "if nargin < 3, d = w; end, if w > 0, y = h * d; end";
+    check_optional("w, h, d", may_use_h, json!({"required": ["w", "h"]}));
+}
+
+#[test]
+fn scripts_and_classes_are_left_out_with_the_reason() {
+    for (text, reasons) in [
+        ("", &[][..]),
+        ("% only help", &[]),
+        ("x = 1;\nfunction f\nend", &[IS_SCRIPT]),
+        ("1;\nfunction f(", &[IS_SCRIPT]),
+        ("classdef f\nend", &[IS_CLASS]),
+        ("classdef f\nmethods", &[IS_CLASS]),
+    ] {
+        let reading = read(Path::new("f.m"), text);
+        assert!(reading.declarations.is_empty() && reading.problems.is_empty() && !reading.broken);
+        assert_eq!(reading.left_out.iter().map(|it| &it.reason).collect::<Vec<_>>(), reasons);
+    }
+}
+
+#[test]
+fn words_that_were_not_decoded_reach_no_agent() {
+    let text = b"function f(x)\n% \x95\x5c\n% Category: M\xe9ca\n% x - Depth in \xb5m, at most 5";
+    let reading = read(Path::new("f.m"), &String::from_utf8_lossy(text));
+    let found = &reading.declarations[0];
+    assert_eq!((found.title.as_str(), &found.category), ("f", &None));
+    assert_eq!(found.description, "…\nx - Depth in … at most 5");
+    assert_eq!(
+        found.input_schema.parse()["properties"]["x"]["description"],
+        "Depth in … at most 5"
+    );
+    assert_eq!(reading.problems.iter().map(|it| it.line).collect::<Vec<_>>(), [Some(2)]);
+    check_help("function f\n% Plain.\n\n% By J\u{fffd}rg", "Plain", "Plain.");
 }
 
 #[test]
