@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import text, write
+from harness import eventually, text, write
 from harness.functray import ROOT
 
 EXAMPLES = ROOT / "examples/matlab"
@@ -50,6 +50,49 @@ def test_a_gap_gets_its_default_or_is_refused(functray, tmp_path):
     assert client.value("f", {"a": 1}) == [1, 5, 2, 0]
     assert client.value("f", {"a": 1, "c": 9}) == [1, 5, 9, 0]
     assert '"c"' in client.error("f", {"a": 1, "d": 9})
+
+
+def test_a_short_form_is_called_with_its_one_argument(functray, tmp_path):
+    code = """
+        function volume = area3(w, h, d)
+            if nargin < 3, box = w; w = box.w; h = box.h; d = box.d; end
+            volume = w * h * d;
+        end
+    """
+    client = functray.stdio("--functions", write(tmp_path / "lab/area3.m", code))
+    assert client.value("area3", {"w": {"w": 2, "h": 3, "d": 4}}) == 24
+    assert client.value("area3", {"w": 2, "h": 3, "d": 5}) == 30
+
+
+def test_another_encoding_costs_words_in_help_and_the_tool_in_code(functray, tmp_path):
+    lab = tmp_path / "lab"
+    for name, code in {
+        "depth.m": "function y = depth()\n% Depth in µm\ny = 3;",
+        "label.m": "function y = label()\ny = unit();",
+        "private/unit.m": "function y = unit()\ny = '°C';",
+    }.items():
+        write(lab / name, "").write_text(code, encoding="cp1252")
+    client = functray.stdio("--functions", lab)
+    assert {name: tool["title"] for name, tool in client.tools().items()} == {"depth": "Depth in …"}
+    assert client.value("depth") == 3
+    report = functray.fail("check", "--functions", lab)
+    assert "depth.m:2: The help text's encoding is not UTF-8" in report
+    assert "unit.m:2: The file's encoding is not UTF-8" in report
+    assert "`label` is not served, because it calls" in report
+
+    write(lab / "private/unit.m", "function y = unit()\ny = '°C';")
+    eventually(lambda: "label" in client.tools())
+    assert client.value("label") == "°C"
+
+
+@pytest.mark.parametrize(
+    "name, encoding, cause", [("wide.m", "utf-16", "UTF-16"), ("UP.M", "utf-8", "lower case")]
+)
+def test_a_file_that_octave_cannot_run_is_a_problem(functray, tmp_path, name, encoding, cause):
+    file = write(tmp_path / "lab" / name, "")
+    file.write_text(f"function y = {file.stem}()\ny = 1;", encoding=encoding)
+    assert cause in functray.fail("check", "--functions", "lab")
+    assert functray.list("--functions", "lab") == []
 
 
 def test_an_arguments_block_shapes_the_call(functray, tmp_path):

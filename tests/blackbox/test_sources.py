@@ -75,6 +75,29 @@ def test_repeated_ids_and_the_builtin_set_are_refused(functray, tmp_path):
     assert ids(functray.list()) == ["lab__tools.add"]
 
 
+def test_a_clash_costs_only_its_own_id(functray, tmp_path):
+    for project in ("a", "b"):
+        write(tmp_path / project / "main.py", f"def {project}(): return '{project}'")
+        functray.run("source", "add", "--functions", project)
+    write(tmp_path / "b/lib/util.py", "def which(): return 'b'")
+    client = functray.stdio()
+    assert client.value("which") == "b"
+
+    write(tmp_path / "a/lib/util.py", "def which(): return 'a'")
+    eventually(lambda: list(client.tools()) == ["a", "b"])
+    assert functray.fail("check").count("The id lib__util.which is taken by") == 2
+    functray.run("source", "add", "--functions", "a", "--set", "first")
+    assert text(functray.call("lib__util.which", {})) == "b"
+    assert text(functray.call("first__util.which", {})) == "a"
+
+
+def test_a_coding_line_gives_the_text(functray, tmp_path):
+    code = '# coding: cp932\ndef kind():\n    "表"\n    return "表"\n'
+    write(tmp_path / "lab/table.py", "").write_text(code, encoding="cp932")
+    client = functray.stdio("--functions", "lab")
+    assert client.tools()["kind"]["title"] == client.value("kind") == "表"
+
+
 def test_flags_and_the_variable_add_up(functray, tmp_path):
     a, b, c = (str(extension_file(tmp_path / name, constant(name))) for name in "abc")
     token = functray.token("func:*").split(":")[0]

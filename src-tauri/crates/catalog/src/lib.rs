@@ -1,6 +1,7 @@
 //! Turns sources into functions and problems, without running their code.
 
 mod builtin;
+mod clashes;
 mod declaration;
 pub mod editor;
 pub mod extension;
@@ -11,8 +12,14 @@ mod loaded;
 mod loader;
 pub mod matlab;
 pub mod python;
+mod read_file;
+mod scan;
+mod skipped;
 mod source;
-mod source_text;
+pub mod source_text;
+#[cfg(test)]
+mod tests;
+mod unusable;
 pub mod walk;
 mod watch;
 
@@ -29,14 +36,18 @@ use functray_base::Problem;
 pub use input_schema::InputSchema;
 pub use kind::{Kind, Kinds};
 pub use loaded::{LoadedSource, Omission};
-pub use loader::{LoadRules, Loader, refusal};
+pub use loader::{LoadRules, Loader};
 use serde::{Deserialize, Serialize};
+pub use skipped::{SkipReason, Skipped};
 pub use source::{MOST_WORKERS, Source, SourceKind};
 pub use watch::Watcher;
 
 /// An immutable snapshot, swapped whole on reload. No two of its functions have one id.
 pub struct Catalog {
     pub sources: Vec<Arc<LoadedSource>>,
+    /// How often the user has asked for a reload. An engine that last saw another count must forget
+    /// all the code that it has loaded, since stamps cannot show every edit.
+    pub reloads: u64,
 }
 
 /// What a reload changed, by function id.
@@ -66,18 +77,8 @@ impl Catalog {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let same = |(one, other): (&Arc<LoadedSource>, &Arc<LoadedSource>)| {
-            // A refused source is made anew on each load.
-            Arc::ptr_eq(one, other)
-                || (one.functions.is_empty()
-                    && other.functions.is_empty()
-                    && one.source == other.source
-                    && one.problems == other.problems
-                    && one.stamps == other.stamps
-                    && one.watched == other.watched)
-        };
-        self.sources.len() == other.sources.len()
-            && self.sources.iter().zip(&other.sources).all(same)
+        self.reloads == other.reloads
+            && self.sources.iter().map(Arc::as_ptr).eq(other.sources.iter().map(Arc::as_ptr))
     }
 
     pub fn changes_since(&self, earlier: &Self) -> ReloadReport {

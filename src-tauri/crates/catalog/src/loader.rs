@@ -1,24 +1,12 @@
-//! Reads sources into a catalog, and reads again only the files that changed.
+//! Reads sources into a catalog. A source keeps its `Arc` for as long as nothing in it changes.
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet},
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
-use functray_base::{
-    Problem,
-    files::{self, Stamp},
-    limits,
-};
-use rayon::prelude::*;
+use functray_base::{Problem, limits};
 
 use crate::{
-    BUILTIN_SET, Catalog, Declaration, Function, LeftOut, LoadedSource, Omission, Reading, Source,
-    SourceKind, builtin, extension, matlab,
-    python::{self, Serve},
+    Catalog, Function, LoadedSource, Omission, Source, clashes::Clashes, scan::Scanner,
     too_many_functions,
-    walk::{self, Listing},
 };
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,239 +20,121 @@ pub struct LoadRules {
 #[derive(Default)]
 pub struct Loader {
     rules: LoadRules,
+    reloads: u64,
     known: HashMap<Source, KnownSource>,
 }
 
 #[derive(Default)]
 struct KnownSource {
-    files: HashMap<PathBuf, Arc<ReadFile>>,
+    scanner: Scanner,
     loaded: Option<Arc<LoadedSource>>,
-}
-
-#[derive(Default)]
-struct ReadFile {
-    /// Of the file, and of the others that its reading used.
-    stamps: Vec<(PathBuf, Stamp)>,
-    functions: Vec<Arc<Function>>,
+    /// Those of `loaded` before its adaptation's were added.
     problems: Vec<Problem>,
-    omissions: Vec<Omission>,
-    folders: Vec<PathBuf>,
 }
 
 impl Loader {
-    pub fn read_alone(source: &Source, rules: LoadRules) -> Arc<LoadedSource> {
-        KnownSource::default().load(source, rules, true)
+    /// What the source would serve beside the catalog's other sources. It is refused if it would
+    /// pass the limit, or if none of its functions can have its id.
+    pub fn preview(
+        source: &Source,
+        rules: LoadRules,
+        catalog: &Catalog,
+    ) -> Result<Arc<LoadedSource>, Problem> {
+        let mut known = KnownSource::default();
+        let mut loaded = known.scanner.scan(source, true);
+        let others = catalog.sources.iter().map(Arc::as_ref);
+        let others = others.filter(|other| !other.source.is_same_as(source));
+        let taken: usize = others.clone().map(|other| other.functions.len()).sum();
+        if taken + loaded.functions.len() > limits::FUNCTIONS {
+            return Err(too_many_functions(&source.path));
+        }
+        let mut all: Vec<_> = others.collect();
+        let position = all.len();
+        all.push(&loaded);
+        match Clashes::among(all).settle(&mut loaded, position, rules) {
+            Some(problem) if loaded.functions.is_empty() => Err(problem),
+            _ => Ok(known.publish(loaded, rules, true)),
+        }
     }
 
-    /// With `reread`, no file is trusted to be unchanged.
+    /// With `reread`, no file is trusted to be unchanged, and `Catalog::reloads` goes up.
     pub fn load(&mut self, sources: &[Source], rules: LoadRules, reread: bool) -> Catalog {
+        self.reloads += u64::from(reread);
         let reread = std::mem::replace(&mut self.rules, rules) != rules || reread;
         self.known.retain(|source, _| sources.contains(source));
-        let mut catalog = Catalog { sources: Vec::new() };
-        let mut owners = HashMap::new();
+
+        let mut scanned: Vec<LoadedSource> = Vec::new();
+        let mut room = limits::FUNCTIONS;
         for source in sources {
-            if catalog.sources.iter().any(|earlier| earlier.source.is_same_as(source)) {
+            if scanned.iter().any(|earlier| earlier.source.is_same_as(source)) {
                 continue;
             }
-            let loaded = self.known.entry(source.clone()).or_default().load(source, rules, reread);
-            catalog.sources.push(match refusal(&loaded, &owners) {
-                Some(problem) => Arc::new(refused(&loaded, problem)),
-                None => {
-                    owners.extend(
-                        loaded.functions.iter().map(|function| (function.id.clone(), source)),
-                    );
-                    loaded
-                }
-            });
+            let mut loaded = self.known_source(source).scanner.scan(source, reread);
+            if loaded.functions.len() > room {
+                loaded.functions.clear();
+                loaded.problems = vec![too_many_functions(&source.path)];
+            }
+            room -= loaded.functions.len();
+            scanned.push(loaded);
+        }
+
+        let clashes = Clashes::among(&scanned);
+        let mut catalog = Catalog { sources: Vec::new(), reloads: self.reloads };
+        for (position, mut loaded) in scanned.into_iter().enumerate() {
+            clashes.settle(&mut loaded, position, rules);
+            catalog.sources.push(self.known_source(&loaded.source).publish(loaded, rules, reread));
         }
         catalog
     }
-}
 
-/// Why this source cannot be served beside the functions that `owners` holds by id.
-pub fn refusal(loaded: &LoadedSource, owners: &HashMap<String, &Source>) -> Option<Problem> {
-    let path = &loaded.source.path;
-    if owners.len() + loaded.functions.len() > limits::FUNCTIONS {
-        return Some(too_many_functions(path));
-    }
-    let cause = loaded.functions.iter().find_map(|function| match owners.get(&function.id) {
-        Some(owner) => {
-            Some(format!("The id {} is taken by {}.", function.id, owner.path.display()))
-        }
-        None if function.set.eq_ignore_ascii_case(BUILTIN_SET) => {
-            Some(format!("The set `{BUILTIN_SET}` is reserved."))
-        }
-        None => None,
-    })?;
-    Some(Problem::new(
-        path,
-        cause,
-        "Add this source with a set of its own (--set NAME), or rename its folder or file.",
-    ))
-}
-
-fn refused(loaded: &LoadedSource, problem: Problem) -> LoadedSource {
-    LoadedSource {
-        problems: vec![problem],
-        stamps: loaded.stamps.clone(),
-        watched: loaded.watched.clone(),
-        ..LoadedSource::empty(loaded.source.clone())
+    fn known_source(&mut self, source: &Source) -> &mut KnownSource {
+        self.known.entry(source.clone()).or_default()
     }
 }
 
 impl KnownSource {
-    fn load(&mut self, source: &Source, rules: LoadRules, reread: bool) -> Arc<LoadedSource> {
-        let mut loaded = LoadedSource::empty(source.clone());
-        let is_folder = source.kind != SourceKind::ExtensionFile && source.path.is_dir();
-        let served = match is_folder {
-            true => walk::served_files(source),
-            false => Listing { files: vec![source.path.clone()], folders: Vec::new() },
-        };
-        let read = |file: &PathBuf| match self.files.get(file) {
-            Some(known)
-                if !reread
-                    && known.stamps.iter().all(|(file, stamp)| Stamp::of(file) == *stamp) =>
-            {
-                known.clone()
-            }
-            known => Arc::new(read_file(source, file, is_folder, known.map(Arc::as_ref))),
-        };
-        let readings: Vec<_> = match served.files.as_slice() {
-            [only] => vec![read(only)],
-            files => files.par_iter().map(read).collect(),
-        };
-        let same_served = self.files.len() == served.files.len()
-            && served.files.iter().all(|file| self.files.contains_key(file));
-        self.files = served.files.iter().cloned().zip(readings.iter().cloned()).collect();
-
-        let mut seen = HashSet::from([loaded.folders[0].clone()]);
-        let of_matlab = served
-            .files
-            .iter()
-            .filter(|file| files::has_extension(file, "m"))
-            .map(|file| walk::package_root(file));
-        let declared = readings.iter().flat_map(|reading| &reading.folders).map(PathBuf::as_path);
-        loaded.folders.extend(
-            of_matlab
-                .chain(declared)
-                .filter(|folder| seen.insert(folder.to_path_buf()))
-                .map(Path::to_owned),
-        );
-        // A package's own folder must never be on the path.
-        if loaded.folders.len() > 1 && files::name_of(loaded.folder()).starts_with('+') {
-            loaded.folders.remove(0);
-        }
-
-        let reachable = walk::reachable_code(&loaded.folders);
-        loaded.stamps =
-            readings.iter().flat_map(|reading| reading.stamps.iter().cloned()).collect();
-        for file in reachable.files {
-            loaded.stamps.entry(file).or_insert_with_key(|file| Stamp::of(file));
-        }
-        loaded.watched = [served.folders, reachable.folders].concat();
-        loaded.watched.sort();
-        loaded.watched.dedup();
-
-        if let Some(old) = &self.loaded {
-            if !reread
-                && same_served
-                && old.stamps == loaded.stamps
-                && old.watched == loaded.watched
-            {
+    /// The last `Arc` if `loaded` is no different, and else a new one.
+    fn publish(
+        &mut self,
+        mut loaded: LoadedSource,
+        rules: LoadRules,
+        reread: bool,
+    ) -> Arc<LoadedSource> {
+        if let Some(old) = self.loaded.as_ref().filter(|_| !reread) {
+            if self.problems == loaded.problems && has_same_code(old, &loaded) {
                 return old.clone();
             }
-            loaded.adapter = if reread { Arc::default() } else { old.adapter.clone() };
+            loaded.adapter = old.adapter.clone();
         }
-        if source.kind == SourceKind::Scripts {
-            loaded.scripts = scripts(
-                &loaded,
-                if is_folder { served.files } else { loaded.stamps.keys().cloned().collect() },
-            );
+        self.problems = loaded.problems.clone();
+        if rules.on_octave {
+            let unadapted = loaded.adaptation().problems.clone();
+            loaded.problems.extend(unadapted);
         }
-        gather(&mut loaded, &readings, rules);
         self.loaded.insert(Arc::new(loaded)).clone()
     }
 }
 
-fn read_file(source: &Source, file: &Path, in_folder: bool, last: Option<&ReadFile>) -> ReadFile {
-    // Taken first, so that an edit during the read shows as a change.
-    let mut stamps = vec![(file.to_owned(), Stamp::of(file))];
-    let reading = match (crate::source_text::read(file), source.kind) {
-        (Err(cause), _) => {
-            let problem = Problem::new(
-                file,
-                format!("Cannot read it: {cause}."),
-                "Mend or restore it, or remove the source.",
-            );
-            Reading { problems: vec![problem], broken: file.exists(), ..Reading::default() }
-        }
-        _ if !in_folder && let Some(fix) = source.wrong_kind_of_path() => Reading {
-            problems: vec![Problem::new(file, "This is the wrong kind of file.", fix)],
-            ..Reading::default()
-        },
-        (Ok(text), SourceKind::ExtensionFile) => extension::read(file, &text),
-        (Ok(text), SourceKind::Scripts) => python::read(file, &text, Serve::Marked),
-        (Ok(text), SourceKind::Functions) if files::has_extension(file, "m") => {
-            matlab::read(file, &text)
-        }
-        (Ok(text), SourceKind::Functions) => python::read(file, &text, Serve::Public { in_folder }),
-    };
-    stamps.extend(reading.depends_on.iter().map(|file| (file.clone(), Stamp::of(file))));
-    let (functions, folders) = match last {
-        Some(last) if reading.broken => (last.functions.clone(), last.folders.clone()),
-        _ => {
-            let functions = reading
-                .declarations
-                .into_iter()
-                .map(|declared| Arc::new(Function::new(source, file, declared)));
-            (functions.collect(), reading.folders)
-        }
-    };
-    let omission = |LeftOut { name, line, reason }| {
-        let declaration = Declaration { name, line, ..Declaration::default() };
-        Omission { function: Arc::new(Function::new(source, file, declaration)), reason }
-    };
-    let omissions = reading.left_out.into_iter().map(omission).collect();
-    ReadFile { stamps, functions, problems: reading.problems, omissions, folders }
+fn has_same_code(old: &LoadedSource, new: &LoadedSource) -> bool {
+    fn omitted(loaded: &LoadedSource) -> impl Iterator<Item = (&String, &String)> {
+        loaded.omissions.iter().map(|omission| (&omission.function.id, &omission.reason))
+    }
+    old.stamps == new.stamps
+        && old.watched == new.watched
+        && old.folders == new.folders
+        && old.scripts == new.scripts
+        && old.functions.iter().map(Arc::as_ptr).eq(new.functions.iter().map(Arc::as_ptr))
+        && omitted(old).eq(omitted(new))
 }
 
-fn scripts(loaded: &LoadedSource, files: Vec<PathBuf>) -> BTreeMap<String, PathBuf> {
-    let python = files.into_iter().filter(|file| files::has_extension(file, "py"));
-    python.map(|file| (super::function::script_of(&loaded.source, &file).1, file)).collect()
-}
-
-fn gather(loaded: &mut LoadedSource, readings: &[Arc<ReadFile>], rules: LoadRules) {
-    let is_reserved = |name: &str| {
-        rules.reserve_builtin_names
-            && builtin::SOURCE.functions.iter().any(|builtin| builtin.declaration.name == name)
-    };
-    let mut files_by_id = HashMap::new();
-    for reading in readings {
-        loaded.problems.extend_from_slice(&reading.problems);
-        loaded.omissions.extend_from_slice(&reading.omissions);
-        for function in &reading.functions {
-            let (name, file) = (&function.declaration.name, &function.file);
-            let problem = match files_by_id.insert(&function.id, file) {
-                Some(first) => Problem::new(
-                    file,
-                    format!("The id {} is taken by {}.", function.id, first.display()),
-                    "Rename one of the files or folders.",
-                ),
-                None if is_reserved(name) => Problem::new(
-                    file,
-                    format!("`{name}` is the name of a built-in tool."),
-                    "Rename this tool.",
-                ),
-                None => {
-                    loaded.functions.push(function.clone());
-                    continue;
-                }
-            };
-            loaded.problems.push(problem.at(function.declaration.line));
-        }
-    }
-    if rules.on_octave && loaded.functions.len() <= limits::FUNCTIONS {
-        let unadapted = loaded.adaptation().problems.clone();
-        loaded.problems.extend(unadapted);
-    }
+/// Records a function that was read but cannot be served. The user gets the problem, and an agent
+/// that calls it the reason.
+pub(super) fn withhold(
+    loaded: &mut LoadedSource,
+    function: Arc<Function>,
+    problem: Problem,
+    reason: &str,
+) {
+    loaded.problems.push(problem.at(function.declaration.line));
+    loaded.omissions.push(Omission { function, reason: reason.to_owned() });
 }

@@ -1,17 +1,15 @@
 //! Finds the files of a source.
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
 
-use functray_base::files::{folder_of, has_extension, name_of, stem_of};
+use functray_base::files::{folder_of, has_extension, name_of};
 use ignore::WalkBuilder;
 
-use crate::Source;
-
-const SKIPPED_FOLDERS: [&str; 6] =
-    ["private", "test", "tests", "__pycache__", "node_modules", "site-packages"];
+use crate::{SkipReason, Source};
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -36,8 +34,7 @@ pub(super) fn served_files(source: &Source) -> Listing {
     let mut listing = Listing::default();
     for entry in walk.flatten() {
         let Some(kind) = entry.file_type() else { continue };
-        let stem = stem_of(entry.path());
-        let is_private = stem.starts_with('_') && stem != "__init__";
+        let is_private = SkipReason::of_file(entry.path()).is_some();
         if kind.is_dir() {
             listing.folders.push(entry.into_path());
         } else if kind.is_file() && source.serves(entry.path()) && !is_private {
@@ -48,17 +45,21 @@ pub(super) fn served_files(source: &Source) -> Listing {
 }
 
 fn is_served_folder(folder: &Path) -> bool {
-    let name = name_of(folder).to_lowercase();
-    let is_environment =
-        || ["pyvenv.cfg", "conda-meta"].iter().any(|sign| folder.join(sign).exists());
-    !SKIPPED_FOLDERS.contains(&name.as_str()) && !name.starts_with('@') && !is_environment()
+    !is_class_folder(folder) && SkipReason::of_folder(folder).is_none()
 }
 
-/// The code that an engine can reach with these folders on its path.
-pub(super) fn reachable_code(folders: &[PathBuf]) -> Listing {
+pub(super) fn is_class_folder(folder: &Path) -> bool {
+    name_of(folder).starts_with('@')
+}
+
+/// The code in these folders, and in the packages, classes and `private` folders under them.
+pub(super) fn reachable_code(mut unvisited: Vec<PathBuf>) -> Listing {
     let mut listing = Listing::default();
-    let mut unvisited = folders.to_vec();
+    let mut visited = HashSet::new();
     while let Some(folder) = unvisited.pop() {
+        if !visited.insert(folder.clone()) {
+            continue;
+        }
         for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
             let path = entry.path();
             if has_extension(&path, "m") || has_extension(&path, "py") {

@@ -8,9 +8,12 @@ use std::{
 use functray_base::{
     Error, ErrorCode, Result,
     files::{self, Readers},
+    text::UTF_8,
 };
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use crate::source_text::decode;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -26,9 +29,9 @@ pub struct Document {
 impl Document {
     /// A file that does not exist opens empty.
     pub fn open(file: &Path) -> Result<Self> {
-        let text = match files::read_text(file) {
+        let text = match files::read_bytes(file) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
-            other => Some(other.map_err(Error::io("read", file))?),
+            bytes => Some(decode(file, &bytes.map_err(Error::io("read", file))?).text),
         };
         let version = text.as_deref().map(version_of);
         Ok(Self { file: file.to_owned(), text: text.unwrap_or_default(), version })
@@ -43,15 +46,17 @@ impl Document {
             return Err(Error::new(ErrorCode::Conflict, message));
         }
         let old_bytes = fs::read(file).unwrap_or_default();
-        if on_disk.text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&old_bytes).is_err()
-        {
+        let marked = old_bytes.starts_with(BYTE_ORDER_MARK.as_bytes());
+        let bytes = [if marked { BYTE_ORDER_MARK } else { "" }, &self.text].concat();
+        // A Python file's coding line may say that these bytes are to be read another way.
+        let saved = decode(file, bytes.as_bytes());
+        let reads_back = saved.encoding == UTF_8 || bytes.is_ascii();
+        if decode(file, &old_bytes).is_malformed || !reads_back {
             return Err(Error::invalid(format!(
                 "{name} is not in UTF-8, so saving would damage its text. Edit it in the program \
                  that wrote it."
             )));
         }
-        let marked = old_bytes.starts_with(BYTE_ORDER_MARK.as_bytes());
-        let bytes = [if marked { BYTE_ORDER_MARK } else { "" }, &self.text].concat();
         files::write_atomically(file, bytes.as_bytes(), Readers::Unchanged)
             .map_err(Error::io("save", file))?;
         Ok(Self { version: Some(version_of(&self.text)), ..self })

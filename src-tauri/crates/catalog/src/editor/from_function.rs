@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::{cst, write::append};
 use crate::{
-    Declaration, Language, Outputs, Reading, extension, matlab, python, walk::package_root,
+    Declaration, Language, Outputs, Reading, extension, matlab, python,
+    source_text::{self, Unreadable},
+    walk::package_root,
 };
 
 /// What the file would serve if it had this text.
@@ -22,7 +24,11 @@ pub fn read(file: &Path, text: &str) -> Reading {
 }
 
 pub fn functions_in(code: &Path) -> Result<Vec<Declaration>> {
-    let reading = read(code, &crate::source_text::read(code).map_err(Error::io("read", code))?);
+    let text = source_text::read(code).map_err(|fault| match fault {
+        Unreadable::Io(cause) => Error::io("read", code)(cause),
+        Unreadable::Encoding(problem) => Error::invalid(problem.to_string()),
+    })?;
+    let reading = read(code, &text);
     if !reading.declarations.is_empty() {
         return Ok(reading.declarations);
     }

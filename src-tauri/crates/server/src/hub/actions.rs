@@ -1,9 +1,9 @@
 //! What the user does to sources and engines, from the command line or the window.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use functray_base::{Error, Result};
-use functray_catalog::{LoadRules, LoadedSource, Loader, Source, refusal};
+use functray_catalog::{LoadRules, LoadedSource, Loader, Source};
 use tokio_util::sync::CancellationToken;
 
 use super::{Event, Hub};
@@ -19,16 +19,8 @@ impl Hub {
             on_octave: snapshot.matlab_kind() == MatlabKind::Octave,
             ..LoadRules::default()
         };
-        let loaded = Loader::read_alone(&source, rules);
-        let others =
-            snapshot.catalog.sources.iter().filter(|other| !other.source.is_same_as(&source));
-        let owners = others.flat_map(|other| {
-            other.functions.iter().map(|function| (function.id.clone(), &other.source))
-        });
-        match refusal(&loaded, &owners.collect::<HashMap<_, _>>()) {
-            Some(problem) => Err(Error::invalid(problem.to_string())),
-            None => Ok(loaded),
-        }
+        Loader::preview(&source, rules, &snapshot.catalog)
+            .map_err(|problem| Error::invalid(problem.to_string()))
     }
 
     /// Saves the source, or changes the options of the saved one with its path and kind. It blocks.
