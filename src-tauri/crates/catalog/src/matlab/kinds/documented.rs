@@ -14,14 +14,17 @@ const WORDS_READ: usize = 30;
 pub fn in_description(description: &str) -> Kinds {
     static UNIT: LazyLock<Regex> = LazyLock::new(|| {
         let symbols = "[mck]?m|m/s|m2|kg|m?s|[kMG]?(?:Hz|W|Pa|N|V)|rad|deg|dB|p\\.u\\.";
-        let words = "(?:milli|kilo)?(?:met(?:re|er)|second|gram)s|degrees|radians|newtons|volts|watts|pascals|hertz|kelvin|percent";
+        let words = "(?:milli|kilo)?(?:met(?:re|er)|second|gram)s|degrees|radians|newtons\
+                     |volts|watts|pascals|hertz|kelvin|percent";
         let pattern = format!(r"(?-u)(?:[(\[]|\bin )(?:{symbols}|{words})(?:[)\].,;]|$)");
         Regex::new(&pattern).expect("the pattern is valid")
     });
     let opening = &description[..description.floor_char_boundary(BYTES_READ)];
     let sentence = opening.split(". ").next().unwrap_or_default();
     let lower = sentence.to_lowercase();
-    let phrases = lower.split([',', '(', ')', '[', ']', ';']).flat_map(|it| it.split(" or "));
+    // The commas of a relative clause list other things.
+    let main_clause = lower.split(" which ").flat_map(|it| it.split(" that ")).next().unwrap_or("");
+    let phrases = main_clause.split([',', '(', ')', '[', ']', ';']).flat_map(|it| it.split(" or "));
     let kinds: Kinds = phrases.filter_map(of_phrase).collect();
     if kinds.is_empty() && UNIT.is_match(sentence) { Kind::Number.into() } else { kinds }
 }

@@ -178,7 +178,7 @@ impl<'a> Body<'_, 'a> {
         // `f(t, y)` may be a call, but nothing is called with `:` or `end`, and seldom with a count.
         let has_range = inside(suffixes).iter().any(|it| matches!(it.text, ":" | "end"));
         let is_lookup = self.lookups.contains(name) && !has_range;
-        let is_count = |it: &&[Token]| matches!(it, [only] if only.text != "0" && !only.text.contains('.') && self.kind_of(it) == Some(Kind::Number));
+        let is_count = |subscript: &&[Token]| self.is_count(subscript);
         let is_array = has_range || !is_lookup && subscripts.iter().all(is_count);
         let kinds = match (first.text, suffixes.get(first.reach + 1).map(|next| next.text)) {
             (".", _) | ("(", Some(".")) => Kind::Record.into(),
@@ -203,6 +203,12 @@ impl<'a> Body<'_, 'a> {
             };
             subscripts.iter().for_each(|subscript| self.visit(subscript, context.wanting(kind)));
         }
+    }
+
+    /// A loop's counter, or a literal that could be an index.
+    fn is_count(&self, tokens: &[Token]) -> bool {
+        let [only] = tokens else { return false };
+        only.text != "0" && !only.text.contains('.') && self.kind_of(tokens) == Some(Kind::Number)
     }
 
     fn call(&mut self, function: &'a str, arguments: &[&'a [Token<'a>]], context: Context) {

@@ -210,6 +210,7 @@ fn help_text_is_a_sign() {
         Text | Record,
         &["%   X : either a case struct or a string containing\n%       the name"],
     );
+    check(Record, &["% X is a struct which sets the solver, the tolerance, and more."]);
     check(List, &["% x - cell array of names"]);
     check(Boolean, &["% x - true or false"]);
     check(
