@@ -45,7 +45,7 @@ def test_values_arrive_in_their_matlab_form_and_come_back(serve_tools):
         assert client.value("kind", {"x": value}) == [kind, size], value
         assert client.value("echo_back", {"x": value}) == value
     assert client.value("kind", {"x": [[1], [2]]}) == ["double", [2, 1]]
-    assert client.value("echo_back", {"x": [[1], [2]]}) == [1, 2]
+    assert client.value("echo_back", {"x": [[1], [2]]}) == [[1], [2]]
     assert "too large for a double" in client.error("echo_back", {"x": 2**53 + 1})
 
 

@@ -145,7 +145,7 @@ def test_arguments_are_checked_before_any_engine_starts(functray, tmp_path):
     for arguments, cause in [
         ({}, '"n" is a required property'),
         ({"n": None}, "n: null is not of type"),
-        ({"n": "1"}, 'n: "1" is not of type "integer"'),
+        ({"n": "one"}, 'n: "one" is not of type "integer"'),
         ({"n": 1.5}, "n: 1.5 is not of type"),
         ({"n": 0}, "minimum of 1"),
         ({"n": 1e30}, "too large"),

@@ -19,7 +19,7 @@ use functray_server::{
 use crate::{
     args::Serving,
     serve::asked_to_quit,
-    terminal::{say, table, warn_of},
+    terminal::{one_line, say, table, warn_of},
 };
 
 #[derive(Args)]
@@ -94,6 +94,10 @@ pub fn check(serving: Serving, home: Home) -> Result<ExitCode> {
     let catalog =
         Workspace::open(serving.into_options(home, StateNeeded::None)?)?.snapshot().catalog.clone();
     catalog.problems().try_for_each(say)?;
+    for loaded in &catalog.sources {
+        let path = loaded.source.path.display();
+        loaded.left_out().iter().try_for_each(|line| say(format!("{path}: {}", one_line(line))))?;
+    }
     let problems = catalog.problems().count();
     say(format!(
         "{}, {}.",

@@ -8,7 +8,7 @@ use functray_server::{Workspace, examples, store::Store, workspace::Options};
 
 use crate::{
     args::Sources,
-    terminal::{say, table, warn_of},
+    terminal::{one_line, say, table, warn_of},
 };
 
 #[derive(Subcommand)]
@@ -65,6 +65,7 @@ pub fn run(command: SourceCommand, home: Home) -> Result<()> {
                 };
                 let added = workspace.add_source(source)?;
                 warn_of(&added.problems);
+                added.left_out().iter().try_for_each(|line| say(one_line(line)))?;
                 say(format!(
                     "Added {}: {}.",
                     added.source.path.display(),

@@ -169,6 +169,7 @@ actions! {
         function(id: String) -> FunctionDetail = sources::function(&workspace, &id)?;
         suggest_source(path: PathBuf) -> Source = sources::suggest(&workspace, &path);
         preview_source(source: Source) -> SourcePreview = sources::preview(&workspace, source)?;
+        left_out(source: Source) -> Vec<String> = sources::left_out(&workspace, &source)?;
         put_source(source: Source) -> () = workspace.add_source(source).map(drop)?;
         remove_source(path: PathBuf) -> () = workspace.store().remove_source(&path)?;
         add_examples() -> () = sources::add_examples(&workspace)?;

@@ -54,7 +54,9 @@ pub struct FunctionDetail {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct SourcePreview {
+    left_out: Vec<String>,
     functions: Vec<FunctionRow>,
     problems: Vec<Problem>,
 }
@@ -138,7 +140,17 @@ pub(super) fn suggest(workspace: &Workspace, path: &Path) -> Source {
 
 pub(super) fn preview(workspace: &Workspace, source: Source) -> Result<SourcePreview> {
     let loaded = workspace.preview_source(source)?;
-    Ok(SourcePreview { functions: rows(&loaded), problems: loaded.problems.clone() })
+    Ok(SourcePreview {
+        left_out: loaded.left_out(),
+        functions: rows(&loaded),
+        problems: loaded.problems.clone(),
+    })
+}
+
+pub(super) fn left_out(workspace: &Workspace, source: &Source) -> Result<Vec<String>> {
+    let catalog = workspace.current_blocking()?.catalog.clone();
+    let loaded = catalog.sources.iter().find(|loaded| loaded.source.is_same_as(source));
+    Ok(loaded.map(|loaded| loaded.left_out()).unwrap_or_default())
 }
 
 pub(super) fn add_examples(workspace: &Workspace) -> Result<()> {

@@ -64,20 +64,8 @@ function asJson({ types, choices, required }: ArgumentField, typed: string): str
     return typed || required ? JSON.stringify(typed) : "";
   const text = typed.trim();
   if (!text) return "";
-  const isBare = types.join() === "array" && !text.startsWith("[");
-  if (!isBare && isJson(text)) return text;
-  const number = Number(text);
-  if (!isBare && Number.isFinite(number)) return String(number);
-  if (types.includes("array")) {
-    // `1, 2, 3` and MATLAB's `[1 2; 3 4]` mean what they look like.
-    const rows = text
-      .replace(/^\[|\]$/g, "")
-      .split(";")
-      .map((row) => `[${row.trim().split(/[\s,]+/)}]`);
-    const matrix = rows.length > 1 ? `[${rows}]` : `${rows}`;
-    if (isJson(`[${text}]`) && isBare) return `[${text}]`;
-    if (!text.includes('"') && isJson(matrix)) return matrix;
-  }
-  // The app checks it against the schema, and says what it should have been.
-  return JSON.stringify(text);
+  const isBare = types.includes("array") && !types.includes("string") && !/^[[{]/.test(text);
+  const list = isBare && (types.length === 1 || /[\s,;]/.test(text)) ? `[${text}]` : text;
+  // What is not JSON, such as `.5` or `[1 2; 3 4]`, the app reads as it would an agent's string.
+  return isJson(list) ? list : JSON.stringify(list);
 }

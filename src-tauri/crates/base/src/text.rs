@@ -40,18 +40,28 @@ pub fn start_of(
     bytes: usize,
     write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>,
 ) -> (String, bool) {
-    struct Start(Vec<u8>, usize);
-    impl io::Write for Start {
-        fn write(&mut self, more: &[u8]) -> io::Result<usize> {
-            self.0.write(&more[..more.len().min(self.1 - self.0.len())])
-        }
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    let mut start = Start(Vec::with_capacity(128), bytes);
+    let mut start = Limited { inner: Vec::with_capacity(128), room: bytes };
     let is_whole = write(&mut start).is_ok();
-    (String::from_utf8_lossy(&start.0).into_owned(), is_whole)
+    (String::from_utf8_lossy(&start.inner).into_owned(), is_whole)
+}
+
+/// A writer that fails once it has taken `room` bytes.
+pub struct Limited<W> {
+    pub inner: W,
+    pub room: usize,
+}
+
+impl<W: io::Write> io::Write for Limited<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.room == 0 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.inner.write(&bytes[..bytes.len().min(self.room)]).inspect(|taken| self.room -= taken)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
 }
 
 /// Keeps the start and the end of a stream of any length.
@@ -88,6 +98,17 @@ impl Ends {
         }
         self.head.extend(self.tail);
         String::from_utf8_lossy(&self.head).into_owned()
+    }
+}
+
+impl io::Write for Ends {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.push(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -50,6 +50,16 @@ pub struct Declaration {
     pub signature: Signature,
 }
 
+impl Declaration {
+    pub fn kinds_of(&self, property: &str) -> Kinds {
+        self.kinds
+            .iter()
+            .find(|(name, _)| name == property)
+            .map(|(_, kinds)| *kinds)
+            .unwrap_or_default()
+    }
+}
+
 /// What agents are told of a tool's effects.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

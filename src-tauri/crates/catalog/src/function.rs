@@ -7,7 +7,9 @@ use functray_base::files;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Annotations, Builtin, Declaration, InputSchema, Source, walk::package_root};
+use crate::{
+    Annotations, Builtin, Declaration, InputSchema, Source, advertised, walk::package_root,
+};
 
 /// A function with its place in the catalog.
 #[derive(Debug)]
@@ -22,6 +24,7 @@ pub struct Function {
     pub file: PathBuf,
     pub declaration: Declaration,
     pub builtin: Option<Builtin>,
+    advertised: OnceLock<InputSchema>,
     checker: OnceLock<Result<Box<Checker>, String>>,
 }
 
@@ -60,6 +63,7 @@ impl Function {
             file: file.to_owned(),
             declaration,
             builtin: None,
+            advertised: OnceLock::new(),
             checker: OnceLock::new(),
         }
     }
@@ -69,8 +73,7 @@ impl Function {
     }
 
     pub fn record(&self, tool_name: &str) -> FunctionRecord {
-        let Declaration { title, description, tags, input_schema, annotations, .. } =
-            &self.declaration;
+        let Declaration { title, description, tags, annotations, .. } = &self.declaration;
         FunctionRecord {
             id: self.id.clone(),
             name: tool_name.to_owned(),
@@ -78,9 +81,13 @@ impl Function {
             description: description.clone(),
             category: self.category.clone(),
             tags: tags.clone(),
-            input_schema: input_schema.clone(),
+            input_schema: self.advertised_schema().clone(),
             annotations: annotations.clone(),
         }
+    }
+
+    pub fn advertised_schema(&self) -> &InputSchema {
+        self.advertised.get_or_init(|| advertised::schema(&self.declaration))
     }
 
     /// Built on first use.

@@ -1,5 +1,6 @@
 //! Turns sources into functions and problems, without running their code.
 
+mod advertised;
 mod builtin;
 mod clashes;
 mod declaration;
@@ -25,6 +26,7 @@ mod watch;
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
+pub use advertised::OUTPUTS_PARAMETER;
 pub use builtin::BUILTIN_SET;
 pub use declaration::{
     Annotations, Declaration, Language, LeftOut, NamedParameter, Reading, Signature,
@@ -93,7 +95,11 @@ impl Catalog {
             report.functions += 1;
             match unseen.remove(&function.id) {
                 None => report.added.push(function.id.clone()),
-                Some(old) if old.record("") != function.record("") => {
+                Some(old)
+                    if old.declaration != function.declaration
+                        && old.record("") != function.record("")
+                        || old.category != function.category =>
+                {
                     report.changed.push(function.id.clone())
                 }
                 Some(_) => {}

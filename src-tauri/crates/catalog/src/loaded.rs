@@ -1,5 +1,5 @@
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
@@ -11,10 +11,10 @@ use functray_base::{
 use functray_octave_compat::{Adaptation, Adapter, Entry, Scope};
 use parking_lot::Mutex;
 
-use crate::{Function, Language, Source, SourceKind};
+use crate::{Function, Language, Skipped, Source, SourceKind};
 
-/// Up to this many files, a source is checked on each use, and an edit never races the watcher.
-const FILES_CHECKED_ON_USE: usize = 32;
+const NAMES_SHOWN: usize = 12;
+const FILES_CHECKED_FOR_A_LIST: usize = 32;
 
 /// A source as it was when last read. A change to any of its code makes a new one.
 pub struct LoadedSource {
@@ -56,6 +56,28 @@ impl LoadedSource {
         }
     }
 
+    /// What is not served and why, a sentence or two each. It walks the source, so it blocks.
+    pub fn left_out(&self) -> Vec<String> {
+        let served: HashSet<_> = self.functions.iter().map(|function| &function.id).collect();
+        let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+        for Omission { function, reason } in &self.omissions {
+            if !served.contains(&function.id) {
+                by_reason.entry(reason).or_default().push(function.declaration.name.as_str());
+            }
+        }
+        let omitted = by_reason.into_iter().map(|(reason, names)| {
+            let more = match names.len().saturating_sub(NAMES_SHOWN) {
+                0 => String::new(),
+                more => format!(" and {more} more"),
+            };
+            format!(
+                "Not served: {}{more}. {reason}",
+                names[..names.len().min(NAMES_SHOWN)].join(", ")
+            )
+        });
+        omitted.chain(Skipped::in_source(&self.source).iter().map(Skipped::to_string)).collect()
+    }
+
     /// Where its calls run, unless the user set a working folder.
     pub fn folder(&self) -> &Path {
         &self.folders[0]
@@ -80,7 +102,8 @@ impl LoadedSource {
             .find(|file| self.stamps.contains_key(file))
     }
 
-    /// Whether a quick look at the disk finds no edit. The watcher finds the rest.
+    /// Whether none of the code that a call of the function can reach was edited. The watcher may
+    /// not have told yet. With no function, as for a list of tools, a large source is left to it.
     pub fn looks_current(&self, function: Option<&Function>) -> bool {
         let unchanged =
             |file: &Path| self.stamps.get(file).is_none_or(|stamp| *stamp == Stamp::of(file));
@@ -89,14 +112,8 @@ impl LoadedSource {
             Some(function) if function.declaration.signature.language == Language::Python => {
                 unchanged(&function.file)
             }
-            _ if self.stamps.len() <= FILES_CHECKED_ON_USE => {
-                self.stamps.keys().all(|file| unchanged(file))
-            }
-            Some(function) => {
-                unchanged(&function.file)
-                    && self.code_file(function).is_none_or(|file| unchanged(&file))
-            }
-            None => unchanged(&self.source.path),
+            None if self.stamps.len() > FILES_CHECKED_FOR_A_LIST => unchanged(&self.source.path),
+            _ => self.stamps.iter().all(|(file, stamp)| *stamp == Stamp::of(file)),
         }
     }
 

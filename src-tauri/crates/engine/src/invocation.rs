@@ -15,6 +15,8 @@ use crate::{EngineId, MatlabKind};
 pub struct Invocation {
     pub environment: Environment,
     pub entry: Entry,
+    /// The same for all calls of one token, so that a worker can keep callers apart.
+    pub caller: String,
     pub arguments: Arguments,
     pub timeout: Option<Duration>,
 }
@@ -46,6 +48,8 @@ pub struct Setup {
 /// One source's code at one moment. An edit makes a new one, with the same `key`.
 pub struct Codebase {
     pub key: String,
+    /// How often the user has pressed Reload, after which no loaded code is trusted.
+    pub reloads: u64,
     /// For the engine's path. Calls run in the first, unless the user set a working folder.
     pub folders: Vec<PathBuf>,
     pub stamps: BTreeMap<PathBuf, Stamp>,
@@ -68,7 +72,8 @@ pub struct Target {
     pub name: String,
     /// The file that must run. With none, whichever the engine's path has.
     pub file: Option<PathBuf>,
-    pub outputs: Outputs,
+    /// The caller may ask for fewer outputs.
+    pub chooses_outputs: bool,
     /// Text is of MATLAB's class `string`, and not `char`.
     pub takes_strings: bool,
     /// On Octave, it runs as adapted from MATLAB.
@@ -80,6 +85,7 @@ pub struct Arguments {
     /// `None` holds the place of one that was left out: its default in Python, and `[]` in MATLAB.
     pub positional: Vec<Option<Value>>,
     pub named: Vec<(String, Value)>,
+    pub outputs: Outputs,
 }
 
 impl Environment {

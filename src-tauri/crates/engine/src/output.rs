@@ -51,8 +51,9 @@ impl Output {
 /// log, so it is without secrets and without the call's `arguments`.
 pub fn last_words(printed: &str, setup: &Setup, arguments: &[&str]) -> String {
     let end = |text: &str, bytes| text.ceil_char_boundary(text.len().saturating_sub(bytes));
-    let secrets = setup.variables().map(|(_, value)| value).chain(arguments.iter().copied());
-    let clean = Redactor::new(secrets).redact(&printed[end(printed, TAIL_BYTES)..]);
+    let mut redactor = Redactor::new(setup.variables());
+    arguments.iter().for_each(|text| redactor.add(text));
+    let clean = redactor.redact(&printed[end(printed, TAIL_BYTES)..]);
     clean[end(&clean, 2000)..].trim().to_owned()
 }
 

@@ -50,6 +50,7 @@ impl Rig {
         let invocation = Invocation {
             environment: self.environment.clone(),
             entry: Entry::Function(Target { name: name.to_owned(), ..Target::default() }),
+            caller: String::new(),
             arguments: Arguments::default(),
             timeout: Some(Duration::from_secs(1)),
         };

@@ -53,19 +53,6 @@ def unchanged(value: Any) -> Any:
     return value
 
 
-def _like(default: object) -> Converter:
-    """With no other hint, a number takes its default's type where it can: `n=4` but `gain=1.0`."""
-    convert = to_int if type(default) is int else to_float
-
-    def convert_if_it_fits(value: Any) -> Any:
-        try:
-            return convert(value)
-        except TypeError:
-            return NOT_FINITE.get(value, value) if type(value) is str else value
-
-    return convert_if_it_fits
-
-
 _SIMPLE: dict[str, Converter] = {
     "float": to_float,
     "int": to_int,
@@ -108,7 +95,7 @@ class Parameters:
             if name in hints:
                 self._converters[name] = _from_hint(hints[name], function.__globals__)
             else:
-                self._converters[name] = _without_hint(name, defaults.get(name), function.__doc__)
+                self._converters[name] = _without_hint(defaults.get(name))
 
     def convert(self, args: list[Any], kwargs: dict[str, Any]) -> None:
         converters, name = self._converters, ""
@@ -184,12 +171,8 @@ def _from_hint(hint: Any, scope: dict[str, Any]) -> Converter:
     return converter_for(hint, scope)
 
 
-def _without_hint(name: str, default: object, docstring: str | None) -> Converter:
-    if docstring and name in docstring and ":" in docstring:
-        from .documented_types import converter_for
-
-        if documented := converter_for(name, docstring):
-            return documented
+def _without_hint(default: object) -> Converter:
+    """The host has read it by its documentation and its uses. JSON only lacks tuples."""
     if type(default) is tuple:
         return lambda value: tuple(value) if type(value) is list else value
-    return _like(default) if type(default) in (int, float) else unchanged
+    return unchanged

@@ -118,8 +118,14 @@ def _exactly(kind: type, wanted: str) -> Converter:
 
 
 _to_str = _exactly(str, "a string")
-_to_list = _exactly(list, "an array")
 _to_dict = _exactly(dict, "an object")
+
+
+def _to_list(value: Any) -> list[Any]:
+    items = value.tolist() if type(value).__name__ == "ndarray" else value
+    if type(items) is not list:
+        raise mismatch(value, "an array")
+    return items
 
 
 def _to_complex(value: Any) -> complex:
@@ -180,7 +186,7 @@ def _items(args: tuple[Any, ...], scope: Scope) -> Converter:
     item = converter_for(hint, scope)
 
     def convert(value: Any) -> Any:
-        _to_list(value)
+        value = _to_list(value)
         if item is unchanged or (only_type(value) is hint and hint in _SCALARS):
             return value
         return list(map(item, value))
@@ -190,7 +196,8 @@ def _items(args: tuple[Any, ...], scope: Scope) -> Converter:
 
 def _fixed_tuple(items: list[Converter]) -> Converter:
     def convert(value: Any) -> Any:
-        if len(_to_list(value)) != len(items):
+        value = _to_list(value)
+        if len(value) != len(items):
             raise mismatch(value, f"an array of {len(items)} items")
         return tuple(item(part) for item, part in zip(items, value))
 
@@ -244,7 +251,8 @@ def to_array(value: Any, scalar: Any) -> Any:
         return converted
     # JSON does not tell 1 from 1.0, and an array of ints would cut what is stored in it.
     wants_integers = isinstance(scalar, type) and issubclass(scalar, (int, numpy.integer))
-    if array.dtype.kind == "i" and not wants_integers and abs(array).max() <= 2**53:
+    is_spelled = array is not value and not wants_integers
+    if array.dtype.kind == "i" and is_spelled and abs(array).max() <= 2**53:
         return array.astype(float)
     return array
 

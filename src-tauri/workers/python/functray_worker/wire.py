@@ -81,7 +81,16 @@ class Wire:
         return array("d", self._incoming.read(8 * count)).tolist()
 
     def _array(self, form: dict[str, Any]) -> Any:
-        import numpy
+        try:
+            import numpy
+        except ImportError:
+            if (form["class"], form["complex"]) != ("double", False):
+                raise
+            # Code that says `array_like` and has no NumPy means lists.
+            items: Any = self._doubles(math.prod(form["shape"]))
+            for size in reversed(form["shape"][1:]):
+                items = [items[start : start + size] for start in range(0, len(items), size)]
+            return items
 
         dtype = numpy.dtype(_DTYPES.get(form["class"], form["class"]))
         if form["complex"]:

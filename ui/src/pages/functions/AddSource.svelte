@@ -9,6 +9,7 @@
   import { place } from "../../lib/place.svelte";
   import { count, fileAndLine, fileName } from "../../lib/words";
   import { KINDS } from "./adding";
+  import LeftOut from "./LeftOut.svelte";
   import SourceFields from "./SourceFields.svelte";
 
   const { path, onclose }: { path: string; onclose: () => void } = $props();
@@ -57,7 +58,7 @@
   {/if}
   <Fault fault={task.fault ?? preview.fault} />
   {#if preview.value}
-    {const { functions, problems } = $derived(preview.value)}
+    {const { functions, problems, leftOut } = $derived(preview.value)}
     <h3>{count(functions.length, "function")} would be served</h3>
     {#if functions.length || problems.length}
       <ul class="card">
@@ -72,6 +73,7 @@
           </li>{/if}
       </ul>
     {/if}
+    <LeftOut lines={leftOut} />
   {:else if !task.fault && !preview.fault}
     <p class="muted">Reading…</p>
   {/if}

@@ -3,10 +3,11 @@
   import { ask } from "../../lib/ask";
   import type { SourceView } from "../../lib/contract";
   import { choose } from "../../lib/feedback.svelte";
-  import { Task } from "../../lib/live.svelte";
+  import { Live, Task } from "../../lib/live.svelte";
   import { fileAndLine, fileName } from "../../lib/words";
   import { editing } from "../editor/editing.svelte";
   import { KINDS } from "./adding";
+  import LeftOut from "./LeftOut.svelte";
   import SourceFields from "./SourceFields.svelte";
 
   const { view }: { view: SourceView } = $props();
@@ -16,6 +17,7 @@
     const copy = $state(JSON.parse(saved) as SourceView["source"]);
     return copy;
   });
+  const leftOut = new Live(["catalog"], () => ask("left_out", { source: view.source }));
   const task = new Task();
 
   function apply(event: Event): void {
@@ -56,4 +58,5 @@
       <p>{cause} {fix}</p>
     </div>
   {/each}
+  <LeftOut lines={leftOut.value ?? []} />
 </form>

@@ -64,15 +64,35 @@ impl fmt::Display for Value {
     }
 }
 
+impl Array {
+    /// The array as the lists that spell it.
+    pub fn to_lists(&self) -> Value {
+        fn nest(array: &Array, shape: &[usize], strides: &[usize], start: usize) -> Value {
+            let ([size, shape @ ..], [stride, strides @ ..]) = (shape, strides) else {
+                return array.element(start);
+            };
+            Value::List(
+                (0..*size).map(|at| nest(array, shape, strides, start + at * stride)).collect(),
+            )
+        }
+        nest(self, self.json_shape(), &self.layout.strides(self.json_shape()), 0)
+    }
+
+    /// MATLAB has no vectors and no scalars, so a row is a flat list. A column is a list of rows.
+    fn json_shape(&self) -> &[usize] {
+        match (self.layout, &self.shape[..]) {
+            (Layout::Matlab, _) if self.bytes.is_empty() => &[0],
+            (Layout::Matlab, [1, 1]) => &[],
+            (Layout::Matlab, [1, _]) => &self.shape[1..],
+            (_, shape) => shape,
+        }
+    }
+}
+
 /// Lists nested by the first index, written straight from the buffer.
 impl Serialize for Array {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let shape: &[usize] = match (self.layout, &self.shape[..]) {
-            (Layout::Matlab, _) if self.bytes.is_empty() => &[0],
-            (Layout::Matlab, [1, 1]) => &[],
-            (Layout::Matlab, [1, length] | [length, 1]) => &[*length],
-            (_, shape) => shape,
-        };
+        let shape = self.json_shape();
         Slice { array: self, shape, strides: &self.layout.strides(shape), start: 0 }.serialize(to)
     }
 }

@@ -55,8 +55,13 @@ pub fn add_function(file: &Path, text: &str, code: &Path, name: &str) -> Result<
 }
 
 fn tool(function: Declaration) -> Value {
+    // An extension file has only its schema to say how a string is read, so it gets the kinds.
+    let shown = Value::from(crate::advertised::schema(&function).parse());
     let Declaration { title, description, category, tags, input_schema, signature, .. } = function;
     let mut schema = Value::from(input_schema.parse());
+    for (name, _) in function.kinds.iter().filter(|(_, kinds)| !kinds.is_empty()) {
+        schema["properties"][name] = shown["properties"][name].clone();
+    }
     // An extension file has no way to spread a list over `varargin` or `*args`.
     if let (Some(rest), Some(properties)) = (signature.rest, schema["properties"].as_object_mut()) {
         properties.shift_remove(&rest);

@@ -104,7 +104,7 @@ impl MatlabWorker {
         Invocation { environment, arguments, .. }: &Invocation,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
-        let callee = self.declare(self.callee(target, environment)).await?;
+        let callee = self.declare(self.callee(target, &arguments.outputs, environment)).await?;
         let as_string = target.takes_strings && self.evaluator.is_none();
         let positional = arguments.positional.iter();
         let mut inputs: Vec<_> =
@@ -116,7 +116,14 @@ impl MatlabWorker {
         }
         let mut reply = self.conversation.call(callee, inputs, interrupt).await?;
 
-        if let Outputs::Named(names) = &target.outputs
+        if let Some(failure) = &mut reply.error
+            && lacks_output(&failure.message, &arguments.outputs)
+            && target.chooses_outputs
+        {
+            failure.message +=
+                "\nThe function did not set every output. Ask for fewer with `_outputs`.";
+        }
+        if let Outputs::Named(names) = &arguments.outputs
             && let Some(Value::List(values)) = reply.value.take()
         {
             reply.value = Some(Value::Record(names.iter().cloned().zip(values).collect()));
@@ -150,12 +157,12 @@ impl MatlabWorker {
         Ok(())
     }
 
-    fn callee(&self, target: &Target, environment: &Environment) -> Callee {
+    fn callee(&self, target: &Target, outputs: &Outputs, environment: &Environment) -> Callee {
         let source = &environment.codebases[0];
         let copy = target.file.as_ref().and_then(|file| self.contexts.copy_of(source, file));
         let (name, file) =
             copy.unwrap_or_else(|| (target.name.clone(), target.file.clone().unwrap_or_default()));
-        let (outputs, as_list) = match &target.outputs {
+        let (outputs, as_list) = match outputs {
             Outputs::Unasked => (0, false),
             Outputs::One => (1, false),
             Outputs::Named(names) => (names.len(), true),
@@ -239,4 +246,12 @@ impl Worker for MatlabWorker {
     async fn close(self: Box<Self>) {
         self.conversation.close().await;
     }
+}
+
+/// Whether the error, in Octave's words or MATLAB's, is about an output that was never set.
+fn lacks_output(message: &str, outputs: &Outputs) -> bool {
+    let is_undefined = |name: &String| message.contains(&format!("'{name}' undefined"));
+    let phrases = ["undefined in return list", "too many output", "output argument"];
+    phrases.iter().any(|phrase| message.to_lowercase().contains(phrase))
+        || matches!(outputs, Outputs::Named(names) if names.iter().any(is_undefined))
 }

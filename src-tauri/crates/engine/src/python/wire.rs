@@ -61,6 +61,7 @@ impl Wire {
             module: Option<&'a str>,
             function: &'a str,
             folder: &'a str,
+            caller: &'a str,
             args: Vec<Json>,
             kwargs: Json,
         }
@@ -78,8 +79,15 @@ impl Wire {
         let file = target.file.as_ref().filter(|_| module.is_none());
         let file = file.map(|file| file.to_string_lossy());
         let folder = invocation.environment.working_folder().to_string_lossy();
-        let request =
-            Request { file: file.as_deref(), module, function, folder: &folder, args, kwargs };
+        let request = Request {
+            file: file.as_deref(),
+            module,
+            function,
+            folder: &folder,
+            caller: &invocation.caller,
+            args,
+            kwargs,
+        };
         let line = serde_json::to_string(&request).expect("a request holds only JSON and text");
         [format!("{line}\t{}\n", buffer.len()).into_bytes(), buffer].concat()
     }

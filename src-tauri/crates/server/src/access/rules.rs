@@ -108,6 +108,19 @@ impl Rules {
         self.matches(function).into_iter().min().map_or(Verdict::Deny, |at| self.rules[at].verdict)
     }
 
+    /// For a function that was left out. If it could not be read, its own category and tags are
+    /// unknown, so any `!` rule on those might have denied it.
+    pub fn would_allow(&self, function: &Function) -> bool {
+        let by_label = self
+            .matchers
+            .iter()
+            .filter(|(field, ..)| matches!(field, Field::Category | Field::Tag));
+        let mut rules = by_label.flat_map(|(.., positions)| positions).map(|&at| &self.rules[at]);
+        let is_unread = function.declaration.title.is_empty();
+        self.verdict(function) != Verdict::Deny
+            && !(is_unread && rules.any(|rule| rule.verdict == Verdict::Deny))
+    }
+
     pub fn explain(&self, catalog: &Catalog) -> Explanation {
         let mut matched = vec![false; self.rules.len()];
         let mut functions = Vec::new();

@@ -1,5 +1,6 @@
 //! What a schema allows at one place in the arguments.
 
+use functray_catalog::{Kind, Kinds};
 use jsonschema::{JsonType, JsonTypeSet};
 use serde_json::Value as Json;
 
@@ -13,6 +14,8 @@ pub struct Expected<'a> {
     schemas: Vec<&'a Json>,
     /// None where some branch names no type.
     types: Option<JsonTypeSet>,
+    /// What the code suggests, where no type is declared.
+    pub kinds: Kinds,
 }
 
 impl<'a> Expected<'a> {
@@ -38,12 +41,38 @@ impl<'a> Expected<'a> {
                 None => {}
             }
         }
-        Self { root, schemas, types }
+        Self { root, schemas, types, kinds: Kinds::empty() }
+    }
+
+    pub fn with_kinds(self, kinds: Kinds) -> Self {
+        if self.types.is_some() { self } else { Self { kinds, ..self } }
+    }
+
+    /// Whether there is no sign of any type.
+    pub fn is_unknown(&self) -> bool {
+        self.types.is_none() && self.kinds.is_empty()
+    }
+
+    pub fn takes_text(&self) -> bool {
+        self.declares(JsonType::String) || self.kinds.contains(Kind::Text)
+    }
+
+    /// Whether `{"re", "im"}` is a record here, and no number.
+    pub fn takes_record(&self) -> bool {
+        self.declares(JsonType::Object) || self.kinds == Kind::Record
     }
 
     /// Whether every branch names its types, and one of them this.
     pub fn declares(&self, kind: JsonType) -> bool {
         self.types.is_some_and(|types| types.contains(kind))
+    }
+
+    /// Whether its schema is one that only describes.
+    pub fn is_unconstrained(&self) -> bool {
+        let describes = |keyword: &String| matches!(keyword.as_str(), "description" | "default");
+        let only_describes =
+            |schema: &Json| schema.as_object().is_some_and(|it| it.keys().all(describes));
+        matches!(self.schemas[..], [schema] if only_describes(schema))
     }
 
     pub fn has_keyword(&self, keyword: &str) -> bool {
@@ -53,11 +82,16 @@ impl<'a> Expected<'a> {
     pub fn item(&self, position: usize) -> Self {
         // A number or an array, with no word on its items, stands for a matrix.
         let is_matrix = self.declares(JsonType::Number) || self.declares(JsonType::Integer);
+        // The items of an array are numbers too, and those of text are text, but those of a list may be anything.
+        let is_numeric =
+            self.kinds.contains(Kind::Number) && self.kinds.is_disjoint(Kind::List | Kind::Text);
+        let kinds = self.kinds & if is_numeric { Kind::Number } else { Kind::Text };
         self.inside(JsonType::Array, |schema| {
             let own = schema["prefixItems"].get(position).unwrap_or(&schema["items"]);
             let says_nothing = own.as_object().is_none_or(|own| own.is_empty());
             if is_matrix && says_nothing { schema } else { own }
         })
+        .with_kinds(kinds)
     }
 
     pub fn field(&self, name: &str) -> Self {

@@ -1,116 +1,109 @@
-//! Reads a call's arguments, checks them, and lays them out for its function's signature.
+//! Reads a call's arguments, checks them, and lays them out for its function's signature. MCP, the
+//! command line and the window all come through here.
 
 mod expected;
+mod layout;
 mod read;
+mod spelled;
 #[cfg(test)]
 mod tests;
 mod validate;
 
-use std::collections::HashMap;
-
 use expected::Expected;
-use functray_base::{JsonObject, Value, limits, text::shorten};
-use functray_catalog::{Checker, Function, Language, Signature};
+use functray_base::{JsonObject, Layout, Outputs, Value, text::shorten};
+use functray_catalog::{Checker, Function, Language, OUTPUTS_PARAMETER, Signature};
 use functray_engine::Arguments;
+use read::Reader;
 use serde_json::Value as Json;
+
+/// The keys that make an object stand for something else.
+pub const FORMS: [&str; 2] = ["$value", "$array"];
+
+const MOST_OUTPUTS: usize = 256;
 
 pub fn prepare(function: &Function, mut given: JsonObject) -> Result<Arguments, String> {
     let Checker { schema, validator } = function
         .checker()
         .map_err(|fault| format!("The function's own schema is invalid: {fault}"))?;
     let signature = &function.declaration.signature;
-    if given.values().any(|value| nests_deeper_than(value, limits::NESTING - 1)) {
-        return Err(limits::nested_too_deeply());
-    }
-    let required = schema["required"].as_array();
-    given.retain(|name, value| {
-        !value.is_null() || required.is_some_and(|all| all.contains(&name.as_str().into()))
+    let count = signature.most_outputs.and_then(|_| given.shift_remove(OUTPUTS_PARAMETER));
+    let outputs = outputs(signature, count.unwrap_or_default())?;
+
+    let reader = Reader::new(match signature.language {
+        Language::Python => Layout::NumPy,
+        Language::Matlab | Language::Octave => Layout::Matlab,
     });
+    let whole = Expected::of(schema);
+    let is_rest = |name: &str| signature.rest.as_deref() == Some(name);
+    let expected = |name: &str| whole.field(name).with_kinds(function.declaration.kinds_of(name));
+    let default = |name: &str| {
+        let default = Some(&schema["properties"][name]["default"]).filter(|it| !it.is_null());
+        default.map(|json| reader.literal(json.clone(), &expected(name))).transpose()
+    };
     // A misspelt optional argument would otherwise be dropped, and the result be wrong.
     let allows_others = signature.takes_any_name
         || schema.get("additionalProperties").is_some_and(|others| others != false);
-    let is_unknown = |name: &&String| !allows_others && schema["properties"].get(name).is_none();
-    if let Some(unknown) = given.keys().find(is_unknown) {
-        return Err(format!("There is no parameter `{}`.", shorten(unknown, 80)));
+    let is_required = |name: &str| {
+        schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name))
+    };
+
+    let mut values = Vec::new();
+    for (name, json) in given {
+        if !allows_others && !json.is_null() && schema["properties"].get(&name).is_none() {
+            return Err(format!("There is no parameter `{}`.", shorten(&name, 80)));
+        }
+        let read = match is_rest(&name) && !json.is_null() {
+            true => reader.rest(json, &whole.field(&name), function.declaration.kinds_of(&name)),
+            false => reader.argument(json, &expected(&name)),
+        };
+        let value = read.map_err(|fault| format!("{}: {fault}", shorten(&name, 80)))?;
+        values
+            .extend(value.or(is_required(&name).then_some(Value::Null)).map(|value| (name, value)));
     }
-    let default =
-        |name: &str| Some(&schema["properties"][name]["default"]).filter(|it| !it.is_null());
     if signature.defaults_in_schema {
         for name in schema["properties"].as_object().into_iter().flat_map(JsonObject::keys) {
-            if let Some(default) = default(name) {
-                given.entry(name).or_insert_with(|| default.clone());
+            if values.iter().all(|(given, _)| given != name) {
+                values.extend(default(name)?.map(|value| (name.clone(), value)));
             }
         }
     }
+    validate::validate(&values, validator, &whole)?;
 
-    let expected = Expected::of(schema);
-    let given = read::read(given.into(), &expected)?;
-    validate::validate(&given, validator, &expected)?;
-    let Value::Record(given) = given else { unreachable!("it was an object") };
-    let finish = |value, expected: &Expected| match signature.language {
-        Language::Python => Ok(value),
-        Language::Matlab | Language::Octave => read::for_matlab(value, expected),
+    let finish = |value, expected: &Expected| match reader.layout {
+        Layout::NumPy => Ok(value),
+        Layout::Matlab => read::for_matlab(value, expected),
     };
-    let mut values = Vec::new();
-    let mut rest = Vec::new();
-    for (name, value) in given {
-        let expected = expected.field(&name);
+    let (mut finished, mut rest) = (Vec::new(), Vec::new());
+    for (name, value) in values {
         match value {
-            Value::List(items) if signature.rest.as_ref() == Some(&name) => {
+            Value::List(items) if is_rest(&name) => {
                 for item in items {
-                    rest.push(finish(item, &expected.item(rest.len()))?);
+                    rest.push(finish(item, &whole.field(&name).item(rest.len()))?);
                 }
             }
-            value => values.push((name, finish(value, &expected)?)),
+            value => finished.push((name.clone(), finish(value, &expected(&name))?)),
         }
     }
-    lay_out(signature, values, rest, |name| {
-        let expected = expected.field(name);
-        default(name)
-            .map(|json| finish(read::read(json.clone(), &expected)?, &expected))
-            .transpose()
-    })
+    let gap = |name: &str| default(name)?.map(|value| finish(value, &expected(name))).transpose();
+    Ok(Arguments { outputs, ..layout::lay_out(signature, finished, rest, gap)? })
 }
 
-/// `default` gives what holds the place of a positional argument that was left out before another.
-fn lay_out(
-    signature: &Signature,
-    values: Vec<(String, Value)>,
-    rest: Vec<Value>,
-    default: impl Fn(&str) -> Result<Option<Value>, String>,
-) -> Result<Arguments, String> {
-    let is_listed = |name: &String| {
-        signature.positional.contains(name) || signature.named.iter().any(|it| it.property == *name)
+/// How many outputs to ask for, and under which names.
+fn outputs(signature: &Signature, count: Json) -> Result<Outputs, String> {
+    let count = count.as_str().and_then(spelled::parse).unwrap_or(count);
+    if count.is_null() {
+        return Ok(signature.outputs.clone());
+    }
+    let most = signature.most_outputs.unwrap_or_default().min(MOST_OUTPUTS);
+    let count = Value::from(count).exact_integer().and_then(|count| usize::try_from(count).ok());
+    let name = |position: usize| match &signature.outputs {
+        Outputs::Named(names) if let Some(name) = names.get(position) => name.clone(),
+        _ => format!("output{}", position + 1),
     };
-    let (listed, others): (Vec<_>, Vec<_>) =
-        values.into_iter().partition(|(name, _)| is_listed(name));
-    let mut listed = HashMap::<_, _>::from_iter(listed);
-    let named = signature.named.iter();
-    let named = named.filter_map(|it| Some((it.keyword.clone(), listed.remove(&it.property)?)));
-    let named: Vec<_> =
-        named.chain(others.into_iter().filter(|_| signature.takes_any_name)).collect();
-
-    // Without an `arguments` block, name-value pairs would take the place of one that is left out.
-    let pairs_follow =
-        signature.defaults_in_schema && signature.language != Language::Python && !named.is_empty();
-    let last_given = signature.positional.iter().rposition(|name| listed.contains_key(name));
-    let count = match pairs_follow || !rest.is_empty() {
-        true => signature.positional.len(),
-        false => last_given.map_or(0, |last| last + 1),
-    };
-    let place =
-        |name: &String| listed.remove(name).map_or_else(|| default(name), |it| Ok(Some(it)));
-    let mut positional: Vec<_> =
-        signature.positional[..count].iter().map(place).collect::<Result<_, _>>()?;
-    positional.extend(rest.into_iter().map(Some));
-    Ok(Arguments { positional, named })
-}
-
-fn nests_deeper_than(value: &Json, levels: usize) -> bool {
-    let is_too_deep = |inner| nests_deeper_than(inner, levels - 1);
-    match value {
-        Json::Array(items) => levels == 0 || items.iter().any(is_too_deep),
-        Json::Object(fields) => levels == 0 || fields.values().any(is_too_deep),
-        _ => false,
+    match count.filter(|count| *count <= most) {
+        Some(0) => Ok(Outputs::Unasked),
+        Some(1) => Ok(Outputs::One),
+        Some(count) => Ok(Outputs::Named((0..count).map(name).collect())),
+        None => Err(format!("{OUTPUTS_PARAMETER} takes a whole number from 0 to {most}.")),
     }
 }

@@ -76,7 +76,7 @@ impl Server {
             self.ask(id, approval, controls).await?;
         }
 
-        let mut invocation = snapshot.invocation(&tool, arguments);
+        let mut invocation = snapshot.invocation(&tool, &call.caller, arguments);
         let environment = &invocation.environment;
         let turn = self.engines.turn(environment, &call.progress, &controls.cancel).await?;
         let mut turn = turn.ok_or_else(|| Error::invalid(UNSTARTED))?;
@@ -85,8 +85,8 @@ impl Server {
             return Ok(brief(failure));
         }
         if turn.waited || tool.needs_approval {
-            (snapshot, tool) = self.confirm(call, &tool).await?;
-            invocation = snapshot.invocation(&tool, invocation.arguments);
+            (snapshot, tool) = self.confirm(call, &snapshot, &tool).await?;
+            invocation = snapshot.invocation(&tool, &call.caller, invocation.arguments);
         }
         if controls.cancel.is_cancelled() {
             return Err(Error::invalid(UNSTARTED));
@@ -100,7 +100,8 @@ impl Server {
         let completion =
             turn.run(&invocation, &call.client, controls, &call.progress, overdue).await;
         let outcome = completion.outcome;
-        let answer = Answer::render(completion, tool.function.is_builtin(), self.workspace.home());
+        let home = self.workspace.home();
+        let answer = Answer::render(completion, tool.function.is_builtin(), home, &snapshot.state);
         Ok((answer.await, outcome))
     }
 
@@ -117,8 +118,14 @@ impl Server {
             _ => snapshot = workspace.current_with_edits().await?,
         }
         let view = snapshot.view(&call.caller)?;
-        let tool =
-            view.find(&call.function).ok_or_else(|| no_such_function(&call.function, &view))?;
+        let tool = view.find(&call.function).ok_or_else(|| {
+            match snapshot.why_left_out(&call.caller, &call.function) {
+                Some(reason) => {
+                    Error::not_found(format!("`{}` is not served. {reason}", call.function))
+                }
+                None => no_such_function(&call.function, &view),
+            }
+        })?;
         Ok((snapshot, tool.clone()))
     }
 
@@ -144,13 +151,23 @@ impl Server {
     }
 
     /// After a wait, the rules must still allow the call, and its arguments and approval still fit.
-    async fn confirm(&self, call: &Call, before: &Tool) -> Result<(Arc<Snapshot>, Tool)> {
+    async fn confirm(
+        &self,
+        call: &Call,
+        then: &Snapshot,
+        before: &Tool,
+    ) -> Result<(Arc<Snapshot>, Tool)> {
         if before.needs_approval {
             self.workspace.refresh_unblocked(Refresh::Rescan).await?;
         }
         let (snapshot, now) = self.find(call).await?;
         let (old, new) = (&before.function.declaration, &now.function.declaration);
-        let change = if before.needs_approval && before.source.stamps != now.source.stamps {
+        let secret = |snapshot: &Snapshot| {
+            Some(snapshot.state.token(call.caller.token()?).ok()?.fingerprint().to_owned())
+        };
+        let change = if secret(then) != secret(&snapshot) {
+            "The access token was rotated while the call waited"
+        } else if before.needs_approval && before.source.stamps != now.source.stamps {
             "The function's code changed after the user was asked"
         } else if now.needs_approval && !before.needs_approval {
             "The function came to need approval while the call waited"
@@ -192,7 +209,7 @@ fn no_such_function(wrong: &str, view: &View) -> Error {
 }
 
 fn wrong_arguments(tool: &Tool, fault: &str) -> Error {
-    let schema = tool.function.declaration.input_schema.as_json();
+    let schema = tool.function.advertised_schema().as_json();
     Error::invalid(format!(
         "Wrong arguments for {}. {fault}\nIts input schema: {}",
         tool.name,

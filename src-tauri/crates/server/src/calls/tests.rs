@@ -27,11 +27,13 @@ struct App {
 impl App {
     fn new(rule: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("rig.py");
+        fs::create_dir_all(folder.path().join("lab/sub")).unwrap();
+        fs::write(folder.path().join("lab/sub/_impl.py"), "x = 1").unwrap();
+        let file = folder.path().join("lab/rig.py");
         fs::write(&file, "def echo(x): pass\ndef polite(x): pass\ndef stubborn(x): pass").unwrap();
         let home = Home::open(Some(functray_testing::home_without_keychain(folder.path())));
         let options = Options {
-            sources: vec![Source::new(SourceKind::Functions, &file)],
+            sources: vec![Source::new(SourceKind::Functions, &folder.path().join("lab"))],
             attended: true,
             launcher: scripted::launch,
             ..Options::new(home.unwrap())
@@ -106,8 +108,12 @@ async fn an_approval_holds_for_one_call_of_that_code() {
     let app = App::new("?func:*");
     assert_eq!(app.ask(|| (), true).await, "9007199254740993");
     assert_eq!(app.ask(|| (), false).await, "The user denied this call.");
-    let edit = || fs::write(app.folder.path().join("rig.py"), "def echo(x): return 0").unwrap();
+    let edit = || fs::write(app.folder.path().join("lab/rig.py"), "def echo(x): return 0").unwrap();
     assert!(app.ask(edit, true).await.contains("code changed"));
+    let rotate = || drop(app.server.workspace.store().rotate_token(&app.token).unwrap());
+    assert!(app.ask(rotate, true).await.contains("rotated"));
+    let edit_helper = || fs::write(app.folder.path().join("lab/sub/_impl.py"), "x = 2").unwrap();
+    assert!(app.ask(edit_helper, true).await.contains("code changed"));
     let revoke = || app.server.workspace.store().revoke_token(&app.token).unwrap();
     assert!(app.ask(revoke, true).await.contains("revoked"));
 }

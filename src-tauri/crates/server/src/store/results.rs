@@ -3,13 +3,13 @@
 use std::{
     cmp::Reverse,
     fs,
-    io::{self, Write},
+    io::{self, BufWriter, Write},
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use functray_base::{Error, Home, Result, files, limits::MB};
+use functray_base::{Error, Home, Result, limits::MB, text::Limited};
 use tempfile::NamedTempFile;
 
 const FOLDER: &str = "results";
@@ -17,49 +17,31 @@ const KEPT_FILES: usize = 100;
 const KEPT_BYTES: usize = 256 * MB;
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 
-/// A failure to write it shows only at the end, since the call's answer does not depend on it.
-pub(crate) struct ResultFile {
-    folder: PathBuf,
-    file: io::Result<NamedTempFile>,
-    pub bytes: usize,
-}
-
-impl ResultFile {
-    pub fn new(home: &Home, suffix: &str) -> Self {
-        let folder = home.path().join(FOLDER);
-        let create =
-            |()| tempfile::Builder::new().prefix("result-").suffix(suffix).tempfile_in(&folder);
-        Self { file: files::create_private_folder(&folder).and_then(create), folder, bytes: 0 }
-    }
-
-    pub fn push(&mut self, bytes: &[u8]) {
-        self.bytes += bytes.len();
-        let written = match &mut self.file {
-            Ok(_) if self.bytes > KEPT_BYTES => {
-                Err(io::Error::other("it is over the limit of 256 MB"))
-            }
-            Ok(file) => file.write_all(bytes),
-            Err(_) => return,
-        };
-        if let Err(cause) = written {
-            self.file = Err(cause);
-        }
-    }
-
-    pub fn keep(self) -> Result<PathBuf> {
-        let kept = self.file.and_then(|file| Ok(file.keep()?.1));
-        let kept = kept.map_err(Error::io("save the whole result in", &self.folder))?;
-        trim(&self.folder, &kept, self.bytes);
-        Ok(kept)
-    }
+/// Makes a new file of what `write` writes. Returns it with its length.
+pub(crate) fn save(
+    home: &Home,
+    suffix: &str,
+    write: impl FnOnce(&mut BufWriter<Limited<NamedTempFile>>) -> io::Result<()>,
+) -> Result<(PathBuf, usize)> {
+    let folder = home.folder(FOLDER)?;
+    let save = || {
+        let inner =
+            tempfile::Builder::new().prefix("result-").suffix(suffix).tempfile_in(&folder)?;
+        let mut file = BufWriter::new(Limited { inner, room: KEPT_BYTES });
+        write(&mut file)?;
+        let Limited { inner, room } = file.into_inner()?;
+        Ok((inner.keep()?.1, KEPT_BYTES - room))
+    };
+    let (path, bytes) = save().map_err(Error::io("save the whole result in", &folder))?;
+    trim(&folder, &path, bytes);
+    Ok((path, bytes))
 }
 
 /// Takes a PNG file in base64.
 pub fn save_image(home: &Home, png: &str) -> Result<PathBuf> {
     let garbled = |fault| Error::invalid(format!("The image is garbled: {fault}"));
-    let mut file = ResultFile::new(home, ".png");
-    file.push(&BASE64_STANDARD.decode(png).map_err(garbled)?);
-    file.keep()
+    let png = BASE64_STANDARD.decode(png).map_err(garbled)?;
+    Ok(save(home, ".png", |file| file.write_all(&png))?.0)
 }
 
 /// Drops old files, so that they and the `new` one, of this many `bytes`, stay within bounds.

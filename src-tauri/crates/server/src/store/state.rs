@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use functray_base::{Env, Error, Result, Secret};
+use functray_base::{Env, Error, Result};
 use functray_catalog::Source;
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +21,11 @@ impl State {
         Ok(&self.tokens[self.token_position(id)?])
     }
 
-    pub(crate) fn secrets(&self) -> impl Iterator<Item = &str> {
-        self.env.values().chain(self.tokens.iter().filter_map(Token::secret)).map(Secret::expose)
+    /// `env` values and tokens' secrets, by name.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
+        let tokens = self.tokens.iter().filter_map(Token::secret).map(|secret| ("token", secret));
+        let values = self.env.iter().map(|(name, value)| (name.as_str(), value));
+        values.chain(tokens).map(|(name, secret)| (name, secret.expose()))
     }
 
     pub(super) fn token_position(&self, id: &str) -> Result<usize> {

@@ -1,16 +1,23 @@
 //! A call's result. Agents show the model either its text or its structure, so each is complete.
 
-use std::io::{self, BufWriter, Write};
+use std::{
+    io::{self, BufWriter, Write},
+    sync::Arc,
+};
 
 use functray_base::{
-    Home, JsonObject, Value,
+    Home, JsonObject, Redactor, Value,
     text::{Ends, cut_middle, start_of},
 };
 use functray_engine::{Completion, Reply};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::{store::results::ResultFile, unblock};
+use super::escape::escape;
+use crate::{
+    store::{State, results},
+    unblock,
+};
 
 /// The most text in one answer. The rest goes to a file.
 const ANSWER_BYTES: usize = 32 * 1024;
@@ -52,20 +59,27 @@ impl Answer {
     }
 
     /// With `bare`, a record is the structured content itself, as the built-in tools have it.
-    pub(crate) async fn render(completion: Completion, bare: bool, home: &Home) -> Self {
+    pub(crate) async fn render(
+        completion: Completion,
+        bare: bool,
+        home: &Home,
+        state: &Arc<State>,
+    ) -> Self {
         let Reply { value, mut output, images, error } = completion.reply;
         output.truncate(output.trim_end_matches(['\n', '\r']).len());
         let is_error = error.is_some();
         // Codex drops images that come with structured content.
         let is_structured = value.is_some() && !is_error && images.is_empty();
         let last = error.map(|failure| Value::Text(failure.to_string())).or(value);
-        let last = last.unwrap_or("".into());
+        let mut last = last.unwrap_or("".into());
+        escape(&mut last);
 
         let (mut text, is_whole) = start_of(ANSWER_BYTES, |to| spell(&last, to));
         let mut result = is_whole.then(|| json!(last));
         if !is_whole || output.len() + text.len() > ANSWER_BYTES {
-            let (home, uncut) = (home.clone(), text);
-            (output, text) = unblock(move || cut(&output, &last, &home)).await;
+            let (home, state, uncut) = (home.clone(), state.clone(), text);
+            (output, text) =
+                unblock(move || cut(&output, &last, &home, &Redactor::new(state.secrets()))).await;
             result = result.filter(|_| text == uncut);
         }
 
@@ -99,32 +113,21 @@ fn spell(value: &Value, mut to: impl Write) -> io::Result<()> {
 
 /// Writes both parts to a file, and cuts them so that each keeps at least half of the room. The
 /// value's text is never whole in memory: it may be many times the size of the value.
-fn cut(output: &str, last: &Value, home: &Home) -> (String, String) {
-    struct Both<'a>(&'a mut ResultFile, &'a mut Ends);
-    impl Write for Both<'_> {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.push(bytes);
-            self.1.push(bytes);
-            Ok(bytes.len())
+fn cut(output: &str, last: &Value, home: &Home, redactor: &Redactor) -> (String, String) {
+    let saved = results::save(home, ".txt", |file| {
+        file.write_all(redactor.redact(output).as_bytes())?;
+        if !output.is_empty() && *last != "".into() {
+            file.write_all(b"\n")?;
         }
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    let mut file = ResultFile::new(home, ".txt");
-    file.push(output.as_bytes());
-    if !output.is_empty() && *last != "".into() {
-        file.push(b"\n");
-    }
-    let mut ends = Ends::new(ANSWER_BYTES, ANSWER_BYTES);
-    spell(last, BufWriter::with_capacity(ANSWER_BYTES, Both(&mut file, &mut ends)))
-        .expect("neither writer fails");
-    let (text, bytes) = (ends.into_text(), file.bytes);
-    let notice = match file.keep() {
-        Ok(path) => format!("[Cut here. All {bytes} bytes are in {}]", path.display()),
-        Err(fault) => format!("[Cut here, from {bytes} bytes. {fault}]"),
+        spell(&redactor.redact_value(last), file)
+    });
+    let notice = match saved {
+        Ok((path, bytes)) => format!("[Cut here. All {bytes} bytes are in {}]", path.display()),
+        Err(fault) => format!("[Cut here. {fault}]"),
     };
+    let mut ends = Ends::new(ANSWER_BYTES, ANSWER_BYTES);
+    spell(last, BufWriter::new(&mut ends)).expect("writing to memory does not fail");
+    let text = ends.into_text();
     let room = ANSWER_BYTES.saturating_sub(2 * (notice.len() + 3));
     let for_last = text.len().min(room - output.len().min(room / 2));
     (cut_middle(output, room - for_last, &notice), cut_middle(&text, for_last, &notice))

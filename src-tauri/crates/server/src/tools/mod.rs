@@ -2,6 +2,7 @@
 
 mod answer;
 mod discovery;
+mod escape;
 mod mode;
 mod session;
 

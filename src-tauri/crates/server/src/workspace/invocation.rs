@@ -6,7 +6,7 @@ use functray_catalog::{Function, Language, LoadedSource, SourceKind};
 use functray_engine::{Arguments, Codebase, EngineId, Entry, Environment, Invocation, Target};
 
 use super::Snapshot;
-use crate::access::Tool;
+use crate::access::{Caller, Tool};
 
 /// DataFlux scripts keep no state, so their calls overlap unless the user says otherwise.
 const SCRIPT_WORKERS: usize = 4;
@@ -25,28 +25,46 @@ impl Snapshot {
         }
     }
 
-    pub(crate) fn invocation(&self, tool: &Tool, arguments: Arguments) -> Invocation {
+    pub(crate) fn invocation(
+        &self,
+        tool: &Tool,
+        caller: &Caller,
+        arguments: Arguments,
+    ) -> Invocation {
         let Tool { function, source, .. } = tool;
         let engine = self.engine_of(function, source);
+        let caller = caller.token().unwrap_or_default().to_owned();
         let timeout = function.declaration.timeout;
         if let Some(builtin) = function.builtin {
             // Evaluated code can call the functions of every extension file.
             let sources = self.catalog.sources.iter();
             let sources = sources.filter(|loaded| loaded.source.kind == SourceKind::ExtensionFile);
             let environment = self.environment(engine, sources);
-            return Invocation { environment, entry: Entry::Builtin(builtin), arguments, timeout };
+            return Invocation {
+                environment,
+                entry: Entry::Builtin(builtin),
+                caller,
+                arguments,
+                timeout,
+            };
         }
         let signature = &function.declaration.signature;
         let entry = Entry::Function(Target {
             name: signature.function.clone(),
             file: source.code_file(function),
-            outputs: signature.outputs.clone(),
+            chooses_outputs: signature.most_outputs.is_some(),
             takes_strings: signature.takes_strings,
             // A plain Octave function may call a neighbour that is written as MATLAB.
             adapted: signature.language == Language::Matlab
                 || source.source.kind == SourceKind::Functions,
         });
-        Invocation { environment: self.environment(engine, [source]), entry, arguments, timeout }
+        Invocation {
+            environment: self.environment(engine, [source]),
+            entry,
+            caller,
+            arguments,
+            timeout,
+        }
     }
 
     pub(crate) fn environment<'a>(
@@ -75,6 +93,7 @@ impl Snapshot {
         let (source, adapted) = (&loaded.source, loaded.clone());
         let codebase = Arc::new(Codebase {
             key: format!("{} {}", source.kind.as_str(), source.path.display()),
+            reloads: self.catalog.reloads,
             folders: loaded.folders.clone(),
             stamps: loaded.stamps.clone(),
             scripts: (source.kind == SourceKind::Scripts).then(|| loaded.scripts.clone()),

@@ -1,7 +1,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use functray_base::{Error, ErrorCode, Result, files::Stamp};
-use functray_catalog::{Catalog, Function, LoadRules, LoadedSource, Loader};
+use functray_catalog::{Catalog, Function, LoadRules, LoadedSource, Loader, Omission};
 use functray_engine::{Codebase, MatlabKind, Setup, interpreters};
 use parking_lot::Mutex;
 
@@ -69,6 +69,19 @@ impl Snapshot {
     /// The engine that MATLAB code runs on.
     pub fn matlab_kind(&self) -> MatlabKind {
         self.setup.matlab_kind
+    }
+
+    /// Why a name is not served, if the caller's rules would allow it.
+    pub(crate) fn why_left_out(&self, caller: &Caller, name: &str) -> Option<&str> {
+        let token = caller.token().map(|id| self.state.token(id)).transpose().ok()?;
+        let rules = token.map(|token| Rules::parse(&token.rules)).transpose().ok()?;
+        let mut omissions = self.catalog.sources.iter().flat_map(|source| &source.omissions);
+        let found = omissions.find(|Omission { function, .. }| {
+            let own = &function.declaration.name;
+            [&function.id, own, &own.replace('.', "_")].iter().any(|known| *known == name)
+                && rules.as_ref().is_none_or(|rules| rules.would_allow(function))
+        });
+        found.map(|omission| omission.reason.as_str())
     }
 
     /// What the caller may see now. This is the one place where rules are enforced.

@@ -108,6 +108,7 @@ impl Recorder {
 
 /// Takes secrets out first and cuts afterwards, so that no half of a secret is left.
 fn tidy(call: &CallRecord, secrets: &Redactor) -> CallRecord {
+    let secrets = secrets.with_arguments(call.arguments.as_deref().unwrap_or_default());
     let clean = |text: &str, bytes| shorten(&secrets.redact(text), bytes).into_owned();
     CallRecord {
         token: call.token.clone(),
