@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from harness import eventually, text, write
+from harness import eventually, own_tools, text, write
 
 pytestmark = pytest.mark.anyio
 
@@ -54,7 +54,7 @@ async def test_a_token_sees_and_calls_only_its_slice(functray, transport, mode):
                 return await client.call_tool(function, arguments)
             return await client.call_tool("call-func", {"id": function, "arguments": arguments})
 
-        names = [tool.name for tool in (await client.list_tools()).tools]
+        names = [tool.name for tool in await own_tools(client)]
         assert names == (["add"] if mode == "basic" else [f"{mode}-func", "call-func"])
         assert "absolute paths" in client.instructions
         if mode != "basic":
@@ -68,10 +68,8 @@ async def test_a_token_sees_and_calls_only_its_slice(functray, transport, mode):
             nothing = await client.call_tool(
                 names[0], {"query": "zeppelin", "category": "classified"}
             )
-            assert nothing.structured_content == {
-                "functions": [],
-                "hint": "Nothing matched. The categories are: math",
-            }
+            assert nothing.structured_content["functions"] == []
+            assert nothing.structured_content["hint"] == "Nothing matched. The categories are: math"
             assert (await client.call_tool("add", {"a": 1, "b": 2})).is_error
             assert text(await call("add", '{"a": 1, "b": 2}')) == "3.0"
 

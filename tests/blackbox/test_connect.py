@@ -7,7 +7,7 @@ import subprocess
 import tomllib
 
 import pytest
-from harness import BINARY, RawClient, write
+from harness import BINARY, RawClient, own_tools, write
 
 FILES = {
     "claude-code": (".claude.json", ".mcp.json", "mcpServers"),
@@ -211,7 +211,7 @@ async def test_the_generic_http_snippet_works(functray):
     functray.serve()
     keys = entry_in(functray.run("connect", "generic", "--transport", "http").stdout, "generic")
     async with functray.sdk_http(keys["url"], secret_in(keys)) as client:
-        assert len((await client.list_tools()).tools) == 2
+        assert len(await own_tools(client)) == 2
 
 
 @pytest.mark.parametrize(

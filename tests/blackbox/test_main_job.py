@@ -5,7 +5,7 @@ import subprocess
 
 import anyio
 import pytest
-from harness import BINARY, RawClient, extension_file, text, tool, write
+from harness import BINARY, RawClient, extension_file, own_tools, text, tool, write
 from harness.functray import ROOT
 
 pytestmark = pytest.mark.anyio
@@ -22,7 +22,7 @@ async def test_the_standard_example(functray, keyring, transport, protocol):
     functray.run("source", "add", "--extension-file", STARTER)
     async with functray.sdk(transport, functray.token("func:*"), mode=protocol) as client:
         assert client.protocol_version == protocol.replace("legacy", "2025-11-25")
-        greet, fit = (await client.list_tools()).tools
+        greet, fit = await own_tools(client)
         assert (greet.name, greet.title, fit.name) == ("greet_user", "Greet User", "fit_line")
         assert greet.annotations.read_only_hint and greet.annotations.destructive_hint
 
@@ -56,7 +56,7 @@ async def test_clients_are_told_of_an_edit(functray, tmp_path, transport, protoc
                 async with client.listen(tools_list_changed=True) as changes:
                     extension_file(tmp_path / "lab", one, two)
                     await anext(changes)
-        assert [each.name for each in (await client.list_tools()).tools] == ["one", "two"]
+        assert [each.name for each in await own_tools(client)] == ["one", "two"]
         write(tmp_path / "lab/two.m", "function r = two()\n r = 'TWO';\nend")
         assert text(await client.call_tool("two", {})) == "TWO"
 

@@ -1,6 +1,6 @@
 """Drives the real `functray` binary as users and agents do."""
 
-from .clients import RawClient, post, text
+from .clients import RawClient, own_tools, post, text
 from .functray import BINARY, Functray, eventually, has_ended, write
 from .keychain import keychain, lock_keychain
 from .sources import extension_file, tool
@@ -14,6 +14,7 @@ __all__ = [
     "has_ended",
     "keychain",
     "lock_keychain",
+    "own_tools",
     "post",
     "text",
     "tool",

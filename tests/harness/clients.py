@@ -8,6 +8,12 @@ import threading
 from urllib.parse import urlsplit
 
 PATIENCE = 120
+HELPERS = {"read-value", "change-value", "start-job", "check-job"}
+
+
+async def own_tools(client):
+    """What the official client lists, without Functray's helpers."""
+    return [tool for tool in (await client.list_tools()).tools if tool.name not in HELPERS]
 
 
 def text(result):
@@ -71,10 +77,9 @@ class RawClient:
             self._responses[message.get("id")] = message
         return self._responses.pop(id)
 
-    def tools(self):
-        return {
-            tool["name"]: tool for tool in self.wait(self.send("tools/list"))["result"]["tools"]
-        }
+    def tools(self, helpers=False):
+        tools = self.wait(self.send("tools/list"))["result"]["tools"]
+        return {tool["name"]: tool for tool in tools if helpers or tool["name"] not in HELPERS}
 
     def start(self, name, arguments=None, progress=False):
         """Sends a call, and returns its id for `result` or `cancel`."""

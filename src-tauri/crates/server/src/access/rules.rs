@@ -6,6 +6,8 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::tools::{HELPER_SCRIPT, HELPER_SET, Helper};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
@@ -24,6 +26,8 @@ pub struct Rule {
     pub verdict: Verdict,
     #[serde(skip)]
     reaches_builtins: bool,
+    #[serde(skip)]
+    reaches_helpers: bool,
 }
 
 /// What a set of rules makes of a catalog.
@@ -81,8 +85,17 @@ impl Rules {
                     shorten(written.trim(), 80)
                 ))
             })?;
-            let reaches_builtins = verdict == Verdict::Deny || spells_out_builtins(field, pattern);
-            rules.push(Rule { line, text: written.trim().to_owned(), verdict, reaches_builtins });
+            let reaches_builtins =
+                verdict == Verdict::Deny || spells_out(BUILTIN_SET, field, pattern);
+            let reaches_helpers =
+                verdict == Verdict::Deny && spells_out(HELPER_SET, field, pattern);
+            rules.push(Rule {
+                line,
+                text: written.trim().to_owned(),
+                verdict,
+                reaches_builtins,
+                reaches_helpers,
+            });
             patterns.push((field, pattern.to_owned()));
         }
         let matcher = |field| {
@@ -108,8 +121,29 @@ impl Rules {
         self.matches(function).into_iter().min().map_or(Verdict::Deny, |at| self.rules[at].verdict)
     }
 
+    /// Only a `!` rule that spells out their set takes helpers away, wherever it stands.
+    pub fn deny(&self, helper: Helper) -> bool {
+        !self.denials(helper).is_empty()
+    }
+
+    fn denials(&self, helper: Helper) -> Vec<usize> {
+        let mut denials = Vec::new();
+        for (field, globs, positions) in &self.matchers {
+            let value = match field {
+                Field::Category | Field::Tag => continue,
+                Field::Set => HELPER_SET,
+                Field::Script => HELPER_SCRIPT,
+                Field::Id => &helper.id(),
+            };
+            denials.extend(globs.matches(fold(value)).into_iter().map(|at| positions[at]));
+        }
+        denials.retain(|&at| self.rules[at].reaches_helpers);
+        denials
+    }
+
     pub fn explain(&self, catalog: &Catalog) -> Explanation {
         let mut matched = vec![false; self.rules.len()];
+        Helper::all().flat_map(|helper| self.denials(helper)).for_each(|at| matched[at] = true);
         let mut functions = Vec::new();
         for (_, function) in catalog.with_builtins() {
             let matches = self.matches(function);
@@ -171,8 +205,8 @@ fn parse_line(line: &str) -> Result<(Verdict, Field, &str), &'static str> {
     }
 }
 
-fn spells_out_builtins(field: Field, pattern: &str) -> bool {
-    match (field, pattern.strip_prefix(BUILTIN_SET)) {
+fn spells_out(set: &str, field: Field, pattern: &str) -> bool {
+    match (field, pattern.strip_prefix(set)) {
         (Field::Set, Some(rest)) => rest.is_empty(),
         (Field::Script | Field::Id, Some(rest)) => rest.starts_with("__"),
         _ => false,

@@ -6,7 +6,12 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{Verdict::*, *};
-use crate::{Server, Session, service::ToolCall, tools::Mode, workspace::Options};
+use crate::{
+    Server, Session,
+    service::ToolCall,
+    tools::{Helper, Mode},
+    workspace::Options,
+};
 
 fn function(file: &str, name: &str, category: &str) -> Function {
     let declaration = Declaration {
@@ -183,7 +188,7 @@ async fn reach(functions: &BTreeSet<(String, String)>, rules: &str) -> [BTreeSet
     let explained =
         Rules::parse(rules).unwrap().explain(&server.workspace.snapshot().catalog).functions;
     let reach = [
-        tools.into_iter().map(|tool| tool.id).collect(),
+        tools.into_iter().map(|tool| tool.id).filter(|id| Helper::find(id).is_none()).collect(),
         ids(call(Mode::List, "list-func", json!({})).await),
         ids(call(Mode::Search, "search-func", json!({"query": "common", "limit": 50})).await),
         called,

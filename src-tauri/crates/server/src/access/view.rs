@@ -10,7 +10,10 @@ use functray_catalog::{Catalog, Function, FunctionRecord, LoadedSource};
 use sha2::{Digest, Sha256};
 
 use super::Verdict;
-use crate::search::{Document, Index};
+use crate::{
+    search::{Document, Index},
+    tools::Helper,
+};
 
 const NAME_LENGTH: usize = 64;
 
@@ -31,12 +34,18 @@ impl Tool {
 
 pub struct View {
     pub tools: Vec<Tool>,
+    pub helpers: Vec<Helper>,
     by_id_or_name: HashMap<String, usize>,
     index: OnceLock<Index>,
 }
 
 impl View {
-    pub(crate) fn new(catalog: &Catalog, verdict: impl Fn(&Function) -> Verdict) -> Self {
+    /// `helpers` are those that the rules leave. With `None`, not even their names are reserved.
+    pub(crate) fn new(
+        catalog: &Catalog,
+        verdict: impl Fn(&Function) -> Verdict,
+        helpers: Option<Vec<Helper>>,
+    ) -> Self {
         let allowed = catalog.with_builtins().filter_map(|(source, function)| {
             let verdict = verdict(function);
             (verdict != Verdict::Deny).then(|| Tool {
@@ -47,16 +56,26 @@ impl View {
             })
         });
         let mut tools: Vec<_> = allowed.collect();
-        rename_repeats(&mut tools, |function| {
-            tool_name(&function.id.replacen('.', "__", 1), function)
-        });
+        let long_name =
+            |function: &Function| tool_name(&function.id.replacen('.', "__", 1), function);
+        if helpers.is_some() {
+            for tool in tools.iter_mut().filter(|tool| Helper::find(&tool.name).is_some()) {
+                tool.name = long_name(&tool.function);
+            }
+        }
+        rename_repeats(&mut tools, long_name);
         rename_repeats(&mut tools, |function| with_digest(&function.id, function));
 
         let keys = tools
             .iter()
             .enumerate()
             .flat_map(|(at, tool)| [(tool.name.clone(), at), (tool.function.id.clone(), at)]);
-        Self { by_id_or_name: keys.collect(), tools, index: OnceLock::new() }
+        let helpers = helpers.filter(|_| !tools.is_empty()).unwrap_or_default();
+        Self { by_id_or_name: keys.collect(), tools, helpers, index: OnceLock::new() }
+    }
+
+    pub fn helper(&self, id_or_name: &str) -> Option<Helper> {
+        Helper::find(id_or_name).filter(|helper| self.helpers.contains(helper))
     }
 
     pub fn find(&self, id_or_name: &str) -> Option<&Tool> {
@@ -103,7 +122,9 @@ impl View {
             one.name == other.name
                 && (Arc::ptr_eq(&one.function, &other.function) || one.record() == other.record())
         };
-        self.tools.len() == other.tools.len() && self.tools.iter().zip(&other.tools).all(same)
+        self.helpers == other.helpers
+            && self.tools.len() == other.tools.len()
+            && self.tools.iter().zip(&other.tools).all(same)
     }
 }
 

@@ -5,7 +5,7 @@ use functray_catalog::{Annotations, FunctionRecord, InputSchema};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::Mode;
+use super::{HELPER_SET, Helper, Mode};
 use crate::{
     access::{Tool, View},
     tools::Answer,
@@ -31,8 +31,14 @@ pub fn instructions(mode: Mode) -> String {
              keywords for the task, then call-func with a function's id and arguments that match its inputSchema."
         }
     };
+    let helpers = match mode {
+        Mode::Basic => "",
+        Mode::List | Mode::Search => {
+            " Any `helpers` in an answer are Functray's own tools: run one through call-func, with its name as the id."
+        }
+    };
     format!(
-        "{how} Prefer them to writing the same calculation anew. They do not run in your working folder, so give \
+        "{how}{helpers} Prefer them to writing the same calculation anew. They do not run in your working folder, so give \
          files as absolute paths. A list of numbers is a row, [[1], [2]] is a column, and a list of rows is a \
          matrix. NaN and infinities are the strings \"NaN\", \"Inf\" and \"-Inf\". The first MATLAB call can take \
          half a minute."
@@ -101,6 +107,9 @@ pub(super) fn list(view: &View, arguments: JsonObject) -> Result<Answer, String>
     let category = category
         .map(|category| category.trim().to_lowercase())
         .filter(|category| !category.is_empty());
+    if category.as_deref() == Some(HELPER_SET) && !view.helpers.is_empty() {
+        return Ok(described(&view.helpers));
+    }
     // The cursor is the id of the page's first function, so a reload does not shift the pages.
     let first = match cursor.filter(|cursor| !cursor.is_empty()) {
         Some(cursor) => view
@@ -115,7 +124,7 @@ pub(super) fn list(view: &View, arguments: JsonObject) -> Result<Answer, String>
     if let Some(next) = next {
         page["nextCursor"] = next.function.id.as_str().into();
     }
-    Ok(Answer::structured(page))
+    Ok(if first == 0 { with_helpers(page, view) } else { Answer::structured(page) })
 }
 
 pub(super) fn search(view: &View, arguments: JsonObject) -> Result<Answer, String> {
@@ -125,8 +134,24 @@ pub(super) fn search(view: &View, arguments: JsonObject) -> Result<Answer, Strin
         limit: Option<f64>,
     }
     let Request { query, limit } = parse(SEARCH, arguments)?;
+    if let Some(helper) = view.helper(query.trim()) {
+        return Ok(described(&[helper]));
+    }
     let hits = view.search(&query, limit.map_or(5, |limit| (limit as usize).clamp(1, MOST_HITS)));
-    Ok(Answer::structured(page(view, hits.into_iter()).0))
+    Ok(with_helpers(page(view, hits.into_iter()).0, view))
+}
+
+/// Helpers in full, for a caller that asked for them.
+fn described(helpers: &[Helper]) -> Answer {
+    let records = Vec::from_iter(helpers.iter().map(|helper| helper.record()));
+    Answer::structured(json!({"functions": records}))
+}
+
+fn with_helpers(mut page: Value, view: &View) -> Answer {
+    if !view.helpers.is_empty() {
+        page["helpers"] = view.helpers.iter().map(|helper| helper.synopsis()).collect();
+    }
+    Answer::structured(page)
 }
 
 /// The function and the arguments that a `call-func` names.
@@ -185,7 +210,7 @@ fn page<'a>(view: &View, tools: impl Iterator<Item = &'a Tool>) -> (Value, Optio
     (Value::from_iter([("functions", records)]), None)
 }
 
-fn parse<T: DeserializeOwned>(tool: &str, arguments: JsonObject) -> Result<T, String> {
+pub(super) fn parse<T: DeserializeOwned>(tool: &str, arguments: JsonObject) -> Result<T, String> {
     serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|fault| {
         format!("Wrong arguments for {tool}: {}.", shorten(&fault.to_string(), 300))
     })

@@ -2,10 +2,12 @@
 
 mod answer;
 mod discovery;
+mod helpers;
 mod mode;
 mod session;
 
 pub use answer::Answer;
 pub use discovery::instructions;
+pub use helpers::{HELPER_SCRIPT, HELPER_SET, Helper};
 pub use mode::Mode;
 pub use session::Session;

@@ -9,7 +9,7 @@ use futures_util::stream::{self, BoxStream};
 use tokio_stream::{StreamExt, wrappers::WatchStream};
 
 use super::{
-    Answer, Mode,
+    Answer, Helper, Mode,
     discovery::{self, CALL, LIST, SEARCH},
 };
 use crate::{
@@ -35,7 +35,8 @@ impl Session {
 
     /// The tool as it was last listed, without looking for changes.
     pub fn find_tool(&self, name: &str) -> Option<FunctionRecord> {
-        Some(self.server.workspace.snapshot().view(&self.caller).ok()?.find(name)?.record())
+        let view = self.server.workspace.snapshot().view(&self.caller).ok()?;
+        view.helper(name).map(Helper::record).or_else(|| view.find(name).map(Tool::record))
     }
 
     /// A call of one of the user's functions, to submit.
@@ -51,7 +52,10 @@ impl Session {
     pub(crate) async fn tools(&self) -> Result<Vec<FunctionRecord>> {
         let view = self.view().await?;
         Ok(match self.mode {
-            Mode::Basic => view.tools.iter().map(Tool::record).collect(),
+            Mode::Basic => {
+                let helpers = view.helpers.iter().map(|helper| helper.record());
+                view.tools.iter().map(Tool::record).chain(helpers).collect()
+            }
             mode => discovery::tools(mode),
         })
     }
@@ -85,6 +89,14 @@ impl Session {
                 Ok(named) => named,
                 Err(message) => return self.server.refuse(call, message),
             };
+        }
+        if let Some(helper) = Helper::find(&call.function)
+            && self.view().await.is_ok_and(|view| view.helpers.contains(&helper))
+        {
+            return self
+                .help(helper, call)
+                .await
+                .unwrap_or_else(|fault| Answer::error(fault.message));
         }
         self.server.calls.wait(self.server.submit(call)).await
     }

@@ -9,6 +9,7 @@ use super::{Options, StateNeeded};
 use crate::{
     access::{Caller, Rules, Verdict, View},
     store::{Settings, State, Store},
+    tools::Helper,
 };
 
 /// The catalog, state and settings at one moment. A call keeps its own to the end.
@@ -92,7 +93,9 @@ impl Snapshot {
             None if function.is_builtin() && *caller != Caller::StandIn => Verdict::Deny,
             None => Verdict::Allow,
         };
-        let view = Arc::new(View::new(&self.catalog, verdict));
+        let is_left = |helper: &Helper| !rules.as_ref().is_some_and(|rules| rules.deny(*helper));
+        let helpers = (*caller != Caller::StandIn).then(|| Helper::all().filter(is_left).collect());
+        let view = Arc::new(View::new(&self.catalog, verdict, helpers));
         self.views.lock().insert(caller.clone(), view.clone());
         Ok(view)
     }

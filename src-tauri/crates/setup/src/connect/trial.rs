@@ -5,7 +5,7 @@ use std::{io, process::Stdio, time::Duration};
 use anyhow::{Context, Result, anyhow, bail};
 use functray_agent_config::{Entry, Scope, TOKEN_VARIABLE};
 use functray_base::{Secret, TOKEN_HEADER, VERSION};
-use functray_server::Workspace;
+use functray_server::{Workspace, tools::Helper};
 use futures_util::{SinkExt, TryFutureExt, stream};
 use http_body_util::BodyExt;
 use hyper::{Request, Uri};
@@ -127,7 +127,8 @@ async fn count_tools<E: std::error::Error + Send + Sync + 'static, A>(
     let config = ClientConfig::new(Default::default(), Implementation::new("functray", VERSION));
     let server = ServerPeerInfo::new(PROTOCOL, Default::default());
     let client = rmcp::service::serve_directly(config, transport, Some(server));
-    Ok(client.list_all_tools().await?.len())
+    let tools = client.list_all_tools().await?;
+    Ok(tools.iter().filter(|tool| Helper::find(&tool.name).is_none()).count())
 }
 
 /// The cause in its own words, without the names of rmcp's types.

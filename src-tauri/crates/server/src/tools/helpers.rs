@@ -1,0 +1,120 @@
+//! Functray's own tools, which are offered beside the user's functions and are not among them.
+//!
+//! A new helper is a variant of [`Helper`], its row in [`Helper::spec`], and its arm in
+//! [`Session::help`]. Listing, discovery, rules and the check of arguments follow from those.
+
+use std::sync::LazyLock;
+
+use functray_base::{Error, JsonObject, Result, text::shorten};
+use functray_catalog::{Annotations, FunctionRecord, InputSchema};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use strum::VariantArray;
+
+use super::{Answer, Session, discovery};
+use crate::calls::Call;
+
+pub const HELPER_SET: &str = "functray";
+pub const HELPER_SCRIPT: &str = "functray__helpers";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub enum Helper {}
+
+struct Spec {
+    name: &'static str,
+    /// With the parameters' names, it is all that the list and search modes show unasked.
+    title: &'static str,
+    description: &'static str,
+    properties: Json,
+    required: &'static [&'static str],
+    annotations: Annotations,
+}
+
+impl Helper {
+    fn spec(self) -> Spec {
+        match self {}
+    }
+}
+
+impl Session {
+    /// Runs a helper that the caller has.
+    pub(super) async fn help(&self, helper: Helper, _call: Call) -> Result<Answer> {
+        match helper {}
+    }
+}
+
+/// In the order of the variants. Every call looks here, so the table is built once.
+static SPECS: LazyLock<Vec<Spec>> =
+    LazyLock::new(|| Helper::VARIANTS.iter().map(|helper| helper.spec()).collect());
+
+impl Helper {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
+
+    pub fn find(id_or_name: &str) -> Option<Self> {
+        let name = id_or_name.strip_prefix(HELPER_SCRIPT).and_then(|rest| rest.strip_prefix('.'));
+        Self::all().find(|helper| helper.name() == name.unwrap_or(id_or_name))
+    }
+
+    pub fn name(self) -> &'static str {
+        SPECS[self as usize].name
+    }
+
+    pub fn id(self) -> String {
+        format!("{HELPER_SCRIPT}.{}", self.name())
+    }
+
+    pub fn record(self) -> FunctionRecord {
+        let spec = &SPECS[self as usize];
+        FunctionRecord {
+            id: self.id(),
+            name: spec.name.to_owned(),
+            title: spec.title.to_owned(),
+            description: spec.description.to_owned(),
+            category: HELPER_SET.to_owned(),
+            tags: Vec::new(),
+            input_schema: InputSchema::of_properties(spec.properties.clone(), spec.required),
+            annotations: spec.annotations.clone(),
+        }
+    }
+
+    /// One line, such as `name(first, second?): Its title`.
+    pub(super) fn synopsis(self) -> String {
+        let spec = &SPECS[self as usize];
+        let parameter = |name: &String| match spec.required.contains(&name.as_str()) {
+            true => name.clone(),
+            false => format!("{name}?"),
+        };
+        let names = spec.properties.as_object().into_iter().flat_map(JsonObject::keys);
+        format!(
+            "{}({}): {}",
+            spec.name,
+            Vec::from_iter(names.map(parameter)).join(", "),
+            spec.title
+        )
+    }
+
+    /// Reads a call's arguments. A refusal gives the schema, which the caller may not have seen.
+    pub(crate) fn parse<T: DeserializeOwned>(self, mut arguments: JsonObject) -> Result<T> {
+        let spec = &SPECS[self as usize];
+        let refuse = |fault: String| {
+            Error::invalid(format!(
+                "{fault}\nIts input schema: {}",
+                self.record().input_schema.as_json()
+            ))
+        };
+        for (name, value) in &mut arguments {
+            let Some(schema) = spec.properties.get(name) else {
+                return Err(refuse(format!("{} takes no `{}`.", spec.name, shorten(name, 80))));
+            };
+            // Some agents send every value as a string.
+            if schema["type"].as_str().is_some_and(|kind| kind != "string")
+                && let Some(read) = value.as_str().and_then(|text| text.parse().ok())
+            {
+                *value = read;
+            }
+        }
+        discovery::parse(spec.name, arguments).map_err(refuse)
+    }
+}
