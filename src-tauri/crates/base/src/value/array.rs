@@ -175,6 +175,15 @@ impl Array {
         Ok(Some(Self { class, complex, shape, layout, bytes: bytes.into() }))
     }
 
+    pub fn element_count(&self) -> usize {
+        self.bytes.len() / self.element_width()
+    }
+
+    /// In bytes, with both parts of a complex number.
+    pub fn element_width(&self) -> usize {
+        self.class.width() << usize::from(self.complex)
+    }
+
     /// The element at this place in the buffer.
     pub fn element(&self, index: usize) -> Value {
         let width = self.class.width();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::Value as Json;
 
 use super::{Array, Layout, Value};
@@ -54,7 +54,33 @@ impl Serialize for Value {
             Self::Record(fields) => {
                 to.collect_map(fields.iter().map(|(name, field)| (name, field)))
             }
+            Self::Table(columns) => {
+                to.collect_seq((0..self.row_count()).map(|row| Row { columns, row }))
+            }
         }
+    }
+}
+
+/// A row of a table is an object, written straight from the columns.
+struct Row<'a> {
+    columns: &'a [(String, Value)],
+    row: usize,
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut object = to.serialize_map(Some(self.columns.len()))?;
+        for (name, column) in self.columns {
+            match column {
+                Value::Array(array) if self.row < array.element_count() => {
+                    let element = Slice { array, shape: &[], strides: &[], start: self.row };
+                    object.serialize_entry(name, &element)?;
+                }
+                Value::List(items) => object.serialize_entry(name, &items.get(self.row))?,
+                _ => object.serialize_entry(name, &Value::Null)?,
+            }
+        }
+        object.end()
     }
 }
 

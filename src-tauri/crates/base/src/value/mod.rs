@@ -3,6 +3,7 @@
 
 mod array;
 mod json;
+mod layout;
 #[cfg(test)]
 mod tests;
 
@@ -23,9 +24,21 @@ pub enum Value {
     List(Vec<Value>),
     /// A dict, or a struct.
     Record(Vec<(String, Value)>),
+    /// Named columns of one length. Each is a one-dimensional array, or a list of texts and nulls.
+    Table(Vec<(String, Value)>),
 }
 
 impl Value {
+    /// How many rows this has as a table, or as a column of one.
+    pub fn row_count(&self) -> usize {
+        match self {
+            Self::Table(columns) => columns.first().map_or(0, |(_, column)| column.row_count()),
+            Self::Array(array) => array.element_count(),
+            Self::List(items) => items.len(),
+            _ => 0,
+        }
+    }
+
     /// The number as a double, if that is the same number.
     pub fn exact_float(&self) -> Option<f64> {
         match *self {

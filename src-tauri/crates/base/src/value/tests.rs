@@ -56,8 +56,55 @@ fn numbers_that_json_lacks_have_spellings() {
     );
 }
 
+#[test]
+fn a_table_is_a_list_of_rows() {
+    let volts = pack(json!([1.5, 2]), None, Layout::NumPy).unwrap().unwrap();
+    let notes = json!(["a", null]).into();
+    let table = Value::Table(vec![("volts".into(), volts.into()), ("note".into(), notes)]);
+    assert_eq!(table.to_string(), r#"[{"volts":1.5,"note":"a"},{"volts":2.0,"note":null}]"#);
+    assert_eq!(Value::Table(vec![]).to_string(), "[]");
+}
+
+#[test]
+fn vectors_and_scalars_change_layout_without_a_copy() {
+    for (items, from, to, shape) in [
+        (json!([1, 2, 3]), Layout::NumPy, Layout::Matlab, vec![1, 3]),
+        (json!(1), Layout::NumPy, Layout::Matlab, vec![1, 1]),
+        (json!([[1], [2]]), Layout::NumPy, Layout::Matlab, vec![2, 1]),
+        (json!([1, 2, 3]), Layout::Matlab, Layout::NumPy, vec![3]),
+        (json!([[1], [2]]), Layout::Matlab, Layout::NumPy, vec![2]),
+        (json!(1), Layout::Matlab, Layout::NumPy, vec![]),
+    ] {
+        let array = pack(items, None, from).unwrap().unwrap();
+        let moved = array.clone().into_layout(to);
+        assert_eq!((moved.layout, moved.shape), (to, shape));
+        assert_eq!(moved.bytes.as_ptr(), array.bytes.as_ptr());
+    }
+}
+
 proptest! {
     #![proptest_config(functray_testing::seeded())]
+
+    #[test]
+    fn a_change_of_layout_keeps_each_element_at_its_indices(
+        rows in 2..40usize,
+        middle in prop::collection::vec(1..4usize, 0..3),
+        columns in 2..40usize,
+        class in prop::sample::select(&[Uint8, Int16, Single, Double][..]),
+        complex: bool,
+    ) {
+        let shape = [&[rows][..], &middle, &[columns]].concat();
+        let mut buffer = (0..shape.iter().product::<usize>() * 16).map(|at| (at % 251) as u8).collect();
+        let array = Array::take(class, complex, shape.clone(), Layout::NumPy, &mut buffer).unwrap();
+        let moved = array.clone().into_layout(Layout::Matlab);
+        let width = array.element_width();
+        let strides = [Layout::NumPy, Layout::Matlab].map(|layout| layout.strides(&shape));
+        for (at, element) in array.bytes.chunks(width).enumerate() {
+            let place = (0..shape.len()).map(|axis| at / strides[0][axis] % shape[axis] * strides[1][axis]);
+            prop_assert_eq!(element, &moved.bytes[place.sum::<usize>() * width..][..width]);
+        }
+        prop_assert_eq!(moved.into_layout(Layout::NumPy), array);
+    }
 
     #[test]
     fn an_array_keeps_its_nesting_and_bits(
