@@ -52,6 +52,7 @@ impl Writer {
                 }
                 self.tag(Tag::Struct, &[fields.len()]);
             }
+            Value::Table(_) => return Err("A table cannot be passed: pass one column.".into()),
             _ if let Some(double) = value.exact_float() => {
                 self.tag(Tag::Scalar, &[]);
                 self.numbers.push(double);
