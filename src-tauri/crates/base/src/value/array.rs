@@ -175,6 +175,19 @@ impl Array {
         Ok(Some(Self { class, complex, shape, layout, bytes: bytes.into() }))
     }
 
+    /// The same numbers in another class, if it can hold them all.
+    pub fn into_class(self, class: Class) -> Option<Self> {
+        if class == self.class {
+            return Some(self);
+        }
+        let parts = self.bytes.chunks_exact(self.class.width());
+        let mut bytes = vec![0; parts.len() * class.width()];
+        for (part, target) in parts.zip(bytes.chunks_exact_mut(class.width())) {
+            class.write(&self.class.read(part), target)?;
+        }
+        Some(Self { class, bytes: bytes.into(), ..self })
+    }
+
     pub fn element_count(&self) -> usize {
         self.bytes.len() / self.element_width()
     }

@@ -57,6 +57,13 @@ fn numbers_that_json_lacks_have_spellings() {
 }
 
 #[test]
+fn a_change_of_class_keeps_the_numbers_or_fails() {
+    let array = |class| pack(json!([-3, 100]), Some(class), Layout::Matlab).unwrap().unwrap();
+    assert_eq!(array(Int8).into_class(Double), Some(array(Double)));
+    assert_eq!(array(Int8).into_class(Uint16), None);
+}
+
+#[test]
 fn a_table_is_a_list_of_rows() {
     let volts = pack(json!([1.5, 2]), None, Layout::NumPy).unwrap().unwrap();
     let notes = json!(["a", null]).into();
