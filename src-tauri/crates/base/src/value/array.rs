@@ -175,6 +175,28 @@ impl Array {
         Ok(Some(Self { class, complex, shape, layout, bytes: bytes.into() }))
     }
 
+    /// The same numbers in another class, if it can hold them all.
+    pub fn into_class(self, class: Class) -> Option<Self> {
+        if class == self.class {
+            return Some(self);
+        }
+        let parts = self.bytes.chunks_exact(self.class.width());
+        let mut bytes = vec![0; parts.len() * class.width()];
+        for (part, target) in parts.zip(bytes.chunks_exact_mut(class.width())) {
+            class.write(&self.class.read(part), target)?;
+        }
+        Some(Self { class, bytes: bytes.into(), ..self })
+    }
+
+    pub fn element_count(&self) -> usize {
+        self.bytes.len() / self.element_width()
+    }
+
+    /// In bytes, with both parts of a complex number.
+    pub fn element_width(&self) -> usize {
+        self.class.width() << usize::from(self.complex)
+    }
+
     /// The element at this place in the buffer.
     pub fn element(&self, index: usize) -> Value {
         let width = self.class.width();
