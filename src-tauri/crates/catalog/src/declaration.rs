@@ -96,6 +96,10 @@ pub struct Signature {
     pub language: Language,
     /// The function's own name. Extension files may put packages or a module before it.
     pub function: String,
+    /// The dotted Python module to import, in place of loading the function's file.
+    pub module: Option<String>,
+    /// For a constructor, `function` is the class's name; for a method, the method's bare name.
+    pub member: Option<Member>,
     /// Properties passed by position. Absent trailing ones are dropped; a gap is filled with the
     /// property's `default`, else with `[]` or `None`.
     pub positional: Vec<String>,
@@ -111,6 +115,24 @@ pub struct Signature {
     pub outputs: Outputs,
     /// The most outputs that a call may ask for, where it may choose. `usize::MAX` for `varargout`.
     pub most_outputs: Option<usize>,
+}
+
+/// The place of a constructor or a method in its class.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    /// As its engine spells it: in Python its name in the file or module, and in MATLAB with its
+    /// packages.
+    pub class: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Constructor,
+    /// Its first positional property is `self`, the object.
+    Method,
+    /// A static method, or a class method.
+    Static,
 }
 
 /// A property passed as a name-value pair or a keyword.

@@ -27,7 +27,7 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 pub use builtin::BUILTIN_SET;
 pub use declaration::{
-    Annotations, Declaration, Language, LeftOut, NamedParameter, Reading, Signature,
+    Annotations, Declaration, Language, LeftOut, Member, NamedParameter, Reading, Role, Signature,
     safe_property_name,
 };
 pub use function::Checker;
