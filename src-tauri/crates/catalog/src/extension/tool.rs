@@ -144,8 +144,6 @@ fn signature(entry: SignatureEntry, schema: &JsonObject) -> Result<Signature, Fl
         return Err(("has two outputs of one name".to_owned(), "Give each output its own name."));
     }
     Ok(Signature {
-        module: None,
-        member: None,
         defaults_in_schema: true,
         takes_strings: true,
         language,
