@@ -2,9 +2,12 @@
 
 mod builtin;
 mod clashes;
+mod class;
+mod context;
 mod declaration;
 pub mod editor;
 pub mod extension;
+mod filter;
 mod function;
 mod input_schema;
 mod kind;
@@ -26,6 +29,7 @@ mod watch;
 use std::{collections::HashMap, path::Path, sync::Arc};
 
 pub use builtin::BUILTIN_SET;
+pub use class::{CLASSES_OFF, SELF};
 pub use declaration::{
     Annotations, Declaration, Language, LeftOut, Member, NamedParameter, Reading, Role, Signature,
     safe_property_name,

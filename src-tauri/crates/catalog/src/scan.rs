@@ -125,7 +125,7 @@ fn class_omission(source: &Source, folder: &Path) -> Omission {
     let mut function =
         Function::new(source, &file, Declaration { name, line: 1, ..Declaration::default() });
     function.file = folder.to_owned();
-    Omission { function: Arc::new(function), reason: matlab::IS_CLASS.to_owned() }
+    Omission { function: Arc::new(function), reason: crate::CLASSES_OFF.to_owned() }
 }
 
 /// A name that two different files have imports neither.

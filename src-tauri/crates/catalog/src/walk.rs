@@ -10,7 +10,7 @@ use functray_base::files::{has_extension, name_of};
 pub(crate) use functray_matlab_syntax::folders::{is_part_of_parent, package_root};
 use ignore::WalkBuilder;
 
-use crate::{SkipReason, Source};
+use crate::{SkipReason, Source, matlab};
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -51,6 +51,11 @@ fn is_served_folder(folder: &Path) -> bool {
 
 pub(super) fn is_class_folder(folder: &Path) -> bool {
     name_of(folder).starts_with('@')
+}
+
+/// The folder that must be on the path for this file to be found.
+pub(super) fn path_root(file: &Path) -> PathBuf {
+    package_root(&matlab::outside_class_folder(file)).to_owned()
 }
 
 /// The code in these folders, and in the packages, classes and `private` folders under them.

@@ -4,6 +4,7 @@
 //! It is written by hand because tree-sitter's MATLAB grammar rejects most Octave files.
 
 mod arguments;
+mod classdef;
 pub mod folders;
 pub mod keywords;
 mod lexer;
@@ -11,6 +12,7 @@ mod outline;
 pub mod token;
 
 pub use arguments::{Argument, Role};
+pub use classdef::{Attributes, ClassDefinition, ClassMember};
 use lexer::Backslash;
 pub use outline::Function;
 pub use token::{Class, Token};

@@ -14,13 +14,34 @@ pub struct Help {
     pub title: String,
     pub description: String,
     pub category: Option<String>,
+    /// There is help text, so the description is more than a stand-in.
+    pub is_written: bool,
     /// What each line of the form `name - text` says, by the name in lower case.
     entries: HashMap<String, String>,
 }
 
 impl Help {
     pub fn of(syntax: &Syntax, function: &Function, name: &str) -> Self {
-        let lines = help_lines(syntax, function);
+        Self::from_lines(&help_lines(syntax, function.header, function.body.start), name)
+    }
+
+    pub fn of_class(syntax: &Syntax, name: &str) -> Self {
+        Self::from_lines(&help_lines(syntax, 0, 1), name)
+    }
+
+    /// A class's help, followed by its constructor's.
+    pub fn followed_by(mut self, other: Self) -> Self {
+        if !self.is_written {
+            return other;
+        }
+        if other.is_written && other.description != self.description {
+            self.description = format!("{}\n\n{}", self.description, other.description);
+        }
+        self.entries.extend(other.entries);
+        self
+    }
+
+    fn from_lines(lines: &[&str], name: &str) -> Self {
         let (usage, text) = match lines.iter().position(|line| line.contains("-*- texinfo -*-")) {
             Some(marker) => texinfo::to_plain(&lines[marker + 1..]),
             None => (String::new(), lines.join("\n")),
@@ -28,16 +49,19 @@ impl Help {
         let (categories, lines): (Vec<_>, Vec<_>) =
             text.lines().partition(|line| category(line).is_some());
         let own_name = name.rsplit('.').next().unwrap_or(name);
-        let description = tidy(&lines, own_name);
+        // In a package, the H1 line may open with the whole name.
+        let is_in_full = text.trim_start().starts_with(name);
+        let description = tidy(&lines, if is_in_full { name } else { own_name });
         let title = title(&description, usage.is_empty()).unwrap_or_else(|| name.to_owned());
         let entries = entries(&lines);
+        let is_written = !description.is_empty() || !usage.is_empty();
         let description = match (description.is_empty(), usage.is_empty()) {
             (true, true) => format!("Calls {name}."),
             (false, true) => description,
             _ => format!("{description}\n\nUsage:\n{usage}").trim().to_owned(),
         };
         let category = categories.first().and_then(|line| category(line)).map(str::to_owned);
-        Self { title, description, category, entries }
+        Self { title, description, category, is_written, entries }
     }
 
     pub fn about(&self, parameter: &str) -> Option<&str> {
@@ -57,7 +81,8 @@ fn category(line: &str) -> Option<&str> {
 }
 
 /// MATLAB's help follows the `function` line or the `arguments` blocks. Octave's comes before.
-fn help_lines<'a>(syntax: &Syntax<'a>, function: &Function) -> Vec<&'a str> {
+/// `header` and `body` are positions of statements.
+fn help_lines<'a>(syntax: &Syntax<'a>, header: usize, body: usize) -> Vec<&'a str> {
     let line_of =
         |statement: usize| syntax.statements.get(statement).map_or(usize::MAX, |it| it.line());
     let last_line_of =
@@ -77,12 +102,11 @@ fn help_lines<'a>(syntax: &Syntax<'a>, function: &Function) -> Vec<&'a str> {
         };
         blocks.map(lines).find(|lines| is_help(lines))
     };
-    let before = block_between(0, line_of(0));
+    let before = block_between(header.checked_sub(1).map_or(0, last_line_of), line_of(header));
     let is_texinfo = before.iter().flatten().any(|line| line.contains("-*- texinfo -*-"));
-    let after = || block_between(last_line_of(0), line_of(1));
-    let after_arguments =
-        || block_between(last_line_of(function.body.start - 1), line_of(function.body.start));
-    let lines = if is_texinfo || syntax.octave_only.is_some() {
+    let after = || block_between(last_line_of(header), line_of(header + 1));
+    let after_arguments = || block_between(last_line_of(body - 1), line_of(body));
+    let lines = if is_texinfo || (syntax.octave_only.is_some() && header == 0) {
         before.or_else(after)
     } else {
         after().or(before)

@@ -1,6 +1,8 @@
-//! Reads a plain `.m` file as a tool: its main function, help text and parameters.
+//! Reads a `.m` file as tools: its main function or its class, with help text and parameters.
 
 mod calls;
+mod class;
+mod class_file;
 mod help;
 mod illegible;
 mod kinds;
@@ -14,28 +16,41 @@ mod values;
 use std::path::{Path, PathBuf};
 
 pub(crate) use calls::names_called;
+pub(crate) use class::Cache;
 use functray_base::{
     Problem,
-    files::{has_extension, name_of},
+    files::{folder_of, has_extension, name_of},
 };
 use functray_matlab_syntax::{Function, Syntax, begins_with_classdef, begins_with_function};
 use help::Help;
 
-use crate::{Declaration, Language, LeftOut, Outputs, Reading, Signature};
+use crate::{
+    CLASSES_OFF, Declaration, Language, LeftOut, Outputs, Reading, Signature, context::Context,
+    walk::is_class_folder,
+};
 
-pub(crate) const IS_CLASS: &str =
-    "It is a class, and only functions are served. Write a function that uses it.";
 const IS_SCRIPT: &str =
     "It is a script, and only functions are served. Begin its file with a `function` line.";
 
 pub fn read(file: &Path, text: &str) -> Reading {
+    read_in(file, text, &Context::default())
+}
+
+pub(crate) fn read_in(file: &Path, text: &str, context: &Context) -> Reading {
     if let Some(problem) = wrong_extension(file) {
         return refused(problem);
     }
+    let in_class_folder = is_class_folder(folder_of(file));
+    if !context.classes
+        && (in_class_folder || (text.contains("classdef") && begins_with_classdef(text)))
+    {
+        return left_out(file, 1, CLASSES_OFF);
+    }
     let syntax = match Syntax::parse(text) {
         Ok(syntax) => syntax,
-        Err(_) if begins_with_classdef(text) => return left_out(file, 1, IS_CLASS),
-        Err(_) if !begins_with_function(text) => return left_out(file, 1, IS_SCRIPT),
+        Err(_) if !begins_with_function(text) && !begins_with_classdef(text) => {
+            return left_out(file, 1, IS_SCRIPT);
+        }
         Err(fault) => {
             let problem = Problem::new(file, fault.cause, "Correct the file's syntax.");
             return Reading { broken: true, ..refused(problem.at(fault.line)) };
@@ -44,45 +59,70 @@ pub fn read(file: &Path, text: &str) -> Reading {
     // A file of comments, such as Contents.m, is only help text.
     let Some(first) = syntax.statements.first() else { return Reading::default() };
     let line = first.line();
-    let Some(function) = syntax.main_function() else {
-        return left_out(file, line, if syntax.is_class() { IS_CLASS } else { IS_SCRIPT });
-    };
+    if syntax.main_function().is_none() && !syntax.is_class() {
+        return left_out(file, line, IS_SCRIPT);
+    }
     let name = called_name(file);
     if !name.split('.').all(is_identifier) {
         let cause = format!("MATLAB and Octave cannot call a function named `{name}`.");
         let fix = "Name the file with letters, digits and underscores, and no digit first.";
         return refused(Problem::new(file, cause, fix).at(line));
     }
+    let Some(function) = syntax.main_function().filter(|_| !in_class_folder) else {
+        return class::read(file, &syntax, context);
+    };
+    let help = Help::of(&syntax, function, &name);
+    let mut reading = Reading::default();
+    let mut reader = Reader { file, syntax: &syntax, problems: &mut reading.problems };
+    reading.declarations.push(reader.declare(&name, function, help, None));
+    reading
+}
 
-    let mut help = Help::of(&syntax, function, &name);
-    let mut inputs = schema::inputs(&syntax, function, &help);
-    let problem = illegible::elide(&syntax, &name, &mut help, &mut inputs.schema).map(|line| {
-        let cause = "The help text's encoding is not UTF-8, so agents see `…` for some words.";
-        Problem::new(file, cause, "Save the file as UTF-8.").at(line)
-    });
-    let signature = Signature {
-        language: if syntax.octave_only.is_some() { Language::Octave } else { Language::Matlab },
-        function: name.clone(),
-        outputs: outputs(function),
-        most_outputs: most_outputs(&syntax, function),
-        ..inputs.signature
-    };
-    let declaration = Declaration {
-        name,
-        title: help.title,
-        description: help.description,
-        category: help.category,
-        input_schema: inputs.schema.into(),
-        kinds: inputs.kinds,
-        line,
-        signature,
-        ..Declaration::default()
-    };
-    Reading {
-        declarations: vec![declaration],
-        problems: Vec::from_iter(problem),
-        ..Reading::default()
+/// Describes the functions of one file.
+struct Reader<'r> {
+    file: &'r Path,
+    syntax: &'r Syntax<'r>,
+    problems: &'r mut Vec<Problem>,
+}
+
+impl Reader<'_> {
+    /// For a method, `object_of` is its class.
+    fn declare(
+        &mut self,
+        name: &str,
+        function: &Function,
+        help: Help,
+        object_of: Option<&str>,
+    ) -> Declaration {
+        let mut inputs = schema::inputs(self.syntax, function, &help, object_of);
+        inputs.signature.outputs = outputs(function);
+        inputs.signature.most_outputs = most_outputs(self.syntax, function);
+        let line = self.syntax.statements[function.header].line();
+        Declaration { line, ..self.describe(name, help, inputs) }
     }
+
+    fn describe(&mut self, name: &str, mut help: Help, mut inputs: schema::Inputs) -> Declaration {
+        let illegible = illegible::elide(self.syntax, name, &mut help, &mut inputs.schema);
+        if let Some(line) = illegible.filter(|_| self.problems.is_empty()) {
+            let cause = "The help text's encoding is not UTF-8, so agents see `…` for some words.";
+            self.problems.push(Problem::new(self.file, cause, "Save the file as UTF-8.").at(line));
+        }
+        let language = language_of(self.syntax);
+        Declaration {
+            name: name.to_owned(),
+            title: help.title,
+            description: help.description,
+            category: help.category,
+            input_schema: inputs.schema.into(),
+            kinds: inputs.kinds,
+            signature: Signature { language, function: name.to_owned(), ..inputs.signature },
+            ..Declaration::default()
+        }
+    }
+}
+
+fn language_of(syntax: &Syntax) -> Language {
+    if syntax.octave_only.is_some() { Language::Octave } else { Language::Matlab }
 }
 
 fn outputs(function: &Function) -> Outputs {
@@ -126,12 +166,30 @@ pub(crate) fn wrong_extension(file: &Path) -> Option<Problem> {
     is_capital.then(|| Problem::new(file, cause, "Rename it to end in `.m`."))
 }
 
-/// The file's name decides, whatever its `function` line says.
+/// The file's name decides, whatever its `function` line says. A method's has its class's before it.
 pub(crate) fn called_name(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    if is_class_folder(folder_of(file)) {
+        let class = called_name(&class_file(folder_of(file)));
+        return if is_method_file(file) { format!("{class}.{stem}") } else { class };
+    }
     let folders = file.ancestors().skip(1);
     let packages = folders.map_while(|folder| folder.file_name()?.to_str()?.strip_prefix('+'));
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     packages.fold(stem, |name, package| format!("{package}.{name}"))
+}
+
+/// Whether it is in an `@` folder, and is not the file that the folder is named for.
+fn is_method_file(file: &Path) -> bool {
+    let folder = name_of(folder_of(file));
+    folder.strip_prefix('@').is_some_and(|class| file.file_stem().is_none_or(|stem| stem != class))
+}
+
+/// The file that stands for this one in ids and on the path: in an `@` folder, its class's.
+pub(crate) fn outside_class_folder(file: &Path) -> PathBuf {
+    match is_class_folder(folder_of(file)) && has_extension(file, "m") {
+        true => class_file(folder_of(file)),
+        false => file.to_owned(),
+    }
 }
 
 /// The file that the class of an `@` folder would have without that folder.

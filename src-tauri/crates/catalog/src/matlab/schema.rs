@@ -10,12 +10,18 @@ use super::{
     optional::OptionalParameters,
     values::{literal, shaped_like, value_schema},
 };
-use crate::{Kinds, NamedParameter, Signature, safe_property_name};
+use crate::{Kinds, NamedParameter, SELF, Signature, class::self_schema, safe_property_name};
 
 pub struct Inputs {
     pub schema: JsonObject,
     pub signature: Signature,
     pub kinds: Vec<(String, Kinds)>,
+}
+
+impl Inputs {
+    pub fn none() -> Self {
+        Builder::default().finish()
+    }
 }
 
 #[derive(Default)]
@@ -30,15 +36,28 @@ struct Builder {
     completes_at: Vec<usize>,
 }
 
-pub fn inputs(syntax: &Syntax, function: &Function, help: &Help) -> Inputs {
+/// For a method, `object_of` is its class, and the first input is its object.
+pub fn inputs(
+    syntax: &Syntax,
+    function: &Function,
+    help: &Help,
+    object_of: Option<&str>,
+) -> Inputs {
     let mut arguments = syntax.arguments(function);
     let evidence = Evidence::of(syntax, function, help);
     let mut builder = Builder::default();
+    if let Some(class) = object_of {
+        builder.properties.insert(SELF.to_owned(), self_schema(class));
+        builder.signature.positional.push(SELF.to_owned());
+        builder.required = 1;
+    }
     if arguments.iter().all(|argument| argument.role == Role::Output) {
         builder.add_parameters(syntax, function, help, &evidence);
     }
     arguments.retain(|it| matches!(it.role, Role::Positional | Role::Repeating | Role::Option));
-    for argument in &arguments {
+    let declares_object =
+        object_of.is_some() && arguments.first().is_some_and(|it| it.role == Role::Positional);
+    for argument in arguments.iter().skip(usize::from(declares_object)) {
         builder.add_argument(syntax, argument, help, &evidence);
     }
     builder.finish()
@@ -70,8 +89,13 @@ impl Builder {
         let optional = OptionalParameters::of(syntax, function);
         let next_allowed =
             |from| (from..).find(|&count| optional.accepts_count[count]).unwrap_or(from);
-        self.required = next_allowed(0);
-        for (position, parameter) in function.parameters.iter().enumerate() {
+        // A method's object has its property already. It may come in `varargin`.
+        let has_object = self.required == 1
+            && function.parameters.first().is_some_and(|first| first.name != "varargin");
+        let first = usize::from(has_object);
+        self.required = self.required.max(next_allowed(first));
+        self.completes_at.extend(has_object.then_some(self.required));
+        for (position, parameter) in function.parameters.iter().enumerate().skip(first) {
             let about = help.about(parameter.name).map(str::to_owned);
             if parameter.name == "varargin" {
                 let about = about.unwrap_or_else(|| "Further arguments, in order.".into());

@@ -102,6 +102,13 @@ impl Docstring {
         docstring
     }
 
+    /// Takes over what another docstring says of the parameters that this one does not describe.
+    pub fn add_entries_of(&mut self, other: Self) {
+        for (name, entry) in other.entries {
+            self.entries.entry(name).or_insert(entry);
+        }
+    }
+
     pub fn about(&self, parameter: &str) -> &str {
         self.entries.get(parameter).map_or("", |entry| &entry.text)
     }

@@ -1,6 +1,6 @@
 //! The members of an enum, as JSON spells them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ruff_python_ast::{Expr, Stmt, StmtClassDef};
 use serde_json::Value;
@@ -19,7 +19,7 @@ impl Names {
     /// spelling of the value. Nothing for a class that is no enum, or is a set of flags.
     pub fn enum_members(
         &mut self,
-        module: &Rc<Module>,
+        module: &Arc<Module>,
         class: &StmtClassDef,
     ) -> Option<Vec<(String, Value)>> {
         if class.body.len() > MOST_MEMBERS {
@@ -49,7 +49,7 @@ impl Names {
     /// `auto()` gives, is reported as an empty name.
     fn enum_base(
         &mut self,
-        module: &Rc<Module>,
+        module: &Arc<Module>,
         class: &StmtClassDef,
         depth: usize,
     ) -> Option<String> {

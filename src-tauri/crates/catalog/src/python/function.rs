@@ -1,6 +1,6 @@
 //! Describes one function as a tool.
 
-use std::{collections::HashSet, rc::Rc};
+use std::{collections::HashSet, sync::Arc};
 
 use functray_base::JsonObject;
 use ruff_python_ast::{AnyParameterRef, Parameters, StmtFunctionDef};
@@ -13,7 +13,9 @@ use super::{
     records::field_options,
     schema::{Schemas, array, declares_type, describe, typed},
 };
-use crate::{Declaration, Language, NamedParameter, Signature, safe_property_name};
+use crate::{
+    Declaration, Language, NamedParameter, SELF, Signature, class::self_schema, safe_property_name,
+};
 
 const LONGEST_TITLE: usize = 100;
 
@@ -40,18 +42,52 @@ fn parameters(list: &Parameters) -> impl Iterator<Item = (AnyParameterRef<'_>, P
     })
 }
 
+/// What fills a function's first parameter.
+#[derive(Clone, Copy)]
+pub enum Receiver<'a> {
+    /// An argument like any other.
+    None,
+    /// Python does, as in a constructor or a class method.
+    Implicit,
+    /// The caller's object of this class.
+    ObjectOf(&'a str),
+}
+
 pub fn declare(
     name: &str,
     function: &StmtFunctionDef,
-    module: &Rc<Module>,
+    module: &Arc<Module>,
     schemas: &mut Schemas,
 ) -> Declaration {
+    let docstrings = [expr::docstring(&function.body)];
+    let mut declaration =
+        declare_with(name, function, module, Receiver::None, &docstrings, schemas);
+    if declaration.description.is_empty() {
+        declaration.description = default_description(name);
+    }
+    declaration
+}
+
+/// The first two `docstrings` make the description, which is empty if they are. Any of them may
+/// describe a parameter.
+pub fn declare_with(
+    name: &str,
+    function: &StmtFunctionDef,
+    module: &Arc<Module>,
+    receiver: Receiver,
+    docstrings: &[&str],
+    schemas: &mut Schemas,
+) -> Declaration {
+    // In `def method(*args)`, the receiver has no parameter of its own.
+    let has_named_first = function.parameters.iter().next().is_some_and(|it| !it.is_variadic());
+    let skipped = usize::from(has_named_first && !matches!(receiver, Receiver::None));
     let listed: Vec<&str> = parameters(&function.parameters)
+        .skip(skipped)
         .filter(|(_, passing)| *passing != Passing::AnyName)
         .map(|(parameter, _)| parameter.name().as_str())
         .collect();
     let names: HashSet<&str> = listed.iter().copied().collect();
-    let docstring = Docstring::parse(expr::docstring(&function.body), |name| names.contains(name));
+    let docstring = merged(docstrings, |name| names.contains(name));
     let mut signature =
         Signature { language: Language::Python, function: name.to_owned(), ..Signature::default() };
     let (mut properties, mut required) = (JsonObject::new(), Vec::new());
@@ -62,9 +98,17 @@ pub fn declare(
     let safe = listed.into_iter().filter(|name| is_safe(name));
     let mut taken: JsonObject = safe.map(|name| (name.to_owned(), Value::Null)).collect();
 
+    if let Receiver::ObjectOf(class) = receiver {
+        properties.insert(SELF.to_owned(), self_schema(class));
+        required.push(SELF.to_owned());
+        signature.positional.push(SELF.to_owned());
+        taken.insert(SELF.to_owned(), Value::Null);
+    }
+
     schemas.begin_function();
     let mut kinds = Vec::new();
-    for (index, (parameter, passing)) in parameters(&function.parameters).enumerate() {
+    for (index, (parameter, passing)) in parameters(&function.parameters).enumerate().skip(skipped)
+    {
         let (mut schema, optional) = schema_of(parameter, passing, &docstring, module, schemas);
         if passing == Passing::AnyName {
             signature.takes_any_name = true;
@@ -72,7 +116,7 @@ pub fn declare(
             continue;
         }
         let mut property = parameter.name().to_string();
-        if !taken.contains_key(&property) {
+        if !taken.contains_key(&property) || properties.contains_key(&property) {
             property = safe_property_name(parameter.name(), &taken);
             taken.insert(property.clone(), Value::Null);
             add_remark(&mut schema, &format!("Called {} in the code.", parameter.name()));
@@ -88,7 +132,9 @@ pub fn declare(
         let items =
             schema.get("items").and_then(Value::as_object).filter(|_| passing == Passing::Rest);
         if !declares_type(items.unwrap_or(&schema)) {
-            kinds.push((property.clone(), schemas.inference.kinds(module, function, index)));
+            let documented = docstring.type_of(parameter.name());
+            let found = schemas.inference.kinds(module, function, index, documented);
+            kinds.push((property.clone(), found));
         }
         required.extend((!optional).then(|| property.clone()));
         properties.insert(property, schema.into());
@@ -100,16 +146,38 @@ pub fn declare(
         input_schema.insert("required".into(), required.into());
     }
     input_schema.insert("additionalProperties".into(), other_names);
-    let description = Some(docstring.description).filter(|text| !text.is_empty());
     Declaration {
-        name: name.to_owned(),
-        title: title(&docstring.summary).unwrap_or_else(|| name.to_owned()),
-        description: description.unwrap_or_else(|| default_description(name)),
-        category: docstring.category,
         input_schema: input_schema.into(),
         kinds,
         line: module.line_of(&function.name),
         signature,
+        ..described(name, docstring)
+    }
+}
+
+fn merged(texts: &[&str], is_parameter: impl Fn(&str) -> bool) -> Docstring {
+    let mut parsed = texts.iter().map(|text| Docstring::parse(text, &is_parameter));
+    let mut docstring = parsed.next().unwrap_or_default();
+    for (position, other) in parsed.enumerate() {
+        if position == 0 {
+            if docstring.description.is_empty() {
+                docstring.summary.clone_from(&other.summary);
+            }
+            let both = format!("{}\n\n{}", docstring.description, other.description);
+            docstring.description = both.trim().to_owned();
+        }
+        docstring.add_entries_of(other);
+    }
+    docstring
+}
+
+/// A declaration with only its name and what its docstring says.
+pub fn described(name: &str, docstring: Docstring) -> Declaration {
+    Declaration {
+        name: name.to_owned(),
+        title: title(&docstring.summary).unwrap_or_else(|| name.to_owned()),
+        description: docstring.description,
+        category: docstring.category,
         ..Declaration::default()
     }
 }
@@ -137,7 +205,7 @@ fn schema_of(
     parameter: AnyParameterRef,
     passing: Passing,
     docstring: &Docstring,
-    module: &Rc<Module>,
+    module: &Arc<Module>,
     schemas: &mut Schemas,
 ) -> (JsonObject, bool) {
     let documented = docstring.type_of(parameter.name());

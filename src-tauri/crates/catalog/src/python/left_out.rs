@@ -1,25 +1,34 @@
 //! Says why something that looks like a function is not served.
 
-use std::{collections::HashSet, rc::Rc, sync::LazyLock};
+use std::{
+    collections::HashSet,
+    sync::{Arc, LazyLock},
+};
 
 use regex::Regex;
 use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
 
 use super::{
     Serve,
+    attributes::has_decorator,
     expr::{dotted, head, is_named, last_part},
     module::{Binding, Module},
     names::Names,
 };
 use crate::LeftOut;
 
-pub const CLASS: &str = "It is a class, and only functions are served.";
+pub const EXCEPTION: &str = "It is an exception, which code raises.";
+pub const ENUM: &str = "It is an enum. Where a parameter takes one, pass a member's value.";
+pub const TYPED_DICT: &str = "It is a TypedDict. Where a parameter takes one, pass a JSON object.";
+pub const PROTOCOL: &str = "It is a protocol, which only describes other classes.";
+pub const NESTED: &str = "It is a class within a class. Move it to the top level of its file.";
+pub const MODULE: &str = "It is a module. To serve it, add it as a source with --module.";
 pub const SCRIPT: &str = "Its file defines no public function. Put the work in a function.";
 pub const NOT_EXPORTED: &str = "It is not in its file's __all__.";
 pub const GUARDED: &str =
     "It is defined under `if __name__ == \"__main__\":`, which an import skips.";
-pub const FOREIGN: &str = "It stands for something that its file does not define. If that is a \
-    function, call it from a def.";
+pub const FOREIGN: &str = "It stands for something that its file does not define, such as compiled \
+    code. If that is a function, call it from a def.";
 pub const TOO_MANY_NAMES: &str = "It is one of too many names for the same function.";
 pub const STARTS_WORK: &str = "Its file is skipped, because importing it would start work.";
 pub const DATAFLUX: &str = "Its file is a DataFlux Func script, which needs --scripts.";
@@ -31,7 +40,7 @@ const UNCERTAIN: &str =
 /// Some decorators turn a function into a thing that no tool call could use.
 pub fn by_decorator(
     function: &StmtFunctionDef,
-    module: &Rc<Module>,
+    module: &Arc<Module>,
     names: &mut Names,
 ) -> Option<&'static str> {
     function.decorator_list.iter().find_map(|decorator| {
@@ -46,6 +55,17 @@ pub fn by_decorator(
             (name == "pytest.fixture").then_some("It is a pytest fixture.")
         }
     })
+}
+
+pub fn of_method(
+    method: &StmtFunctionDef,
+    module: &Arc<Module>,
+    names: &mut Names,
+) -> Option<&'static str> {
+    if method.parameters.is_empty() && !has_decorator(method, "staticmethod") {
+        return Some("It has no parameter for its object. Add `self`, or mark it @staticmethod.");
+    }
+    by_decorator(method, module, names)
 }
 
 /// Nothing for a value that shows no sign of being a function.

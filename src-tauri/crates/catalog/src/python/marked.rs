@@ -1,6 +1,6 @@
 //! Picks the functions that `--scripts` serves: those marked `@DFF.API(...)`.
 
-use std::{rc::Rc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use functray_base::Problem;
 use ruff_python_ast::{Expr, StmtFunctionDef};
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{Declaration, LeftOut, Reading};
 
-pub fn read(module: &Rc<Module>, schemas: &mut Schemas) -> Reading {
+pub fn read(module: &Arc<Module>, schemas: &mut Schemas) -> Reading {
     let mut reading = Reading::default();
     for (name, function, mark) in functions(module) {
         let visibility = visibility(function, module, &mut schemas.names);
@@ -71,7 +71,7 @@ pub enum Visibility {
 
 pub fn visibility(
     function: &StmtFunctionDef,
-    module: &Rc<Module>,
+    module: &Arc<Module>,
     names: &mut Names,
 ) -> Visibility {
     let Some(Expr::Call(mark)) = mark_of(function) else { return Visibility::Shown };
@@ -93,7 +93,7 @@ pub fn visibility(
 /// Rules go by category and tags, so a function whose own cannot be read is not served at all.
 fn apply(
     mark: &Expr,
-    module: &Rc<Module>,
+    module: &Arc<Module>,
     names: &mut Names,
     declaration: &mut Declaration,
 ) -> Result<(), (&'static str, &'static str)> {

@@ -3,10 +3,10 @@
 use std::{
     collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
-    rc::Rc,
+    sync::Arc,
 };
 
-use functray_base::Problem;
+use functray_base::{Problem, files::folder_of};
 use ruff_python_ast::{
     Alias, Expr, ExprLambda, ExprName, Identifier, Stmt, StmtClassDef, StmtFunctionDef, StmtReturn,
     helpers::format_import_from,
@@ -23,7 +23,11 @@ use super::{
 #[derive(Default)]
 pub struct Module {
     pub file: PathBuf,
+    /// For a file in a package, the folder that holds the outermost package.
+    pub import_root: Option<PathBuf>,
     pub bindings: BTreeMap<String, Binding>,
+    /// The names that `del` removes, which may have come from a star import.
+    pub deleted: HashSet<String>,
     /// The modules of `from module import *`.
     pub star_imports: Vec<String>,
     /// The changes to `__all__`, in order.
@@ -38,11 +42,11 @@ pub struct Module {
 
 #[derive(Clone)]
 pub enum Binding {
-    Function(Rc<StmtFunctionDef>),
-    Class(Rc<StmtClassDef>),
-    Value(Rc<Expr>),
+    Function(Arc<StmtFunctionDef>),
+    Class(Arc<StmtClassDef>),
+    Value(Arc<Expr>),
     /// The last of several values that it may have.
-    Uncertain(Rc<Expr>),
+    Uncertain(Arc<Expr>),
     /// A dotted path, relative if it starts with dots: `.models.Beam`.
     Import(String),
 }
@@ -65,6 +69,9 @@ impl Module {
         let source = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line_ends = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
         let mut module = Self { file: file.to_owned(), source, line_ends, ..Self::default() };
+        let folders = folder_of(file).ancestors();
+        let outermost = folders.take_while(|folder| folder.join("__init__.py").is_file()).last();
+        module.import_root = outermost.map(|package| folder_of(package).to_owned());
         let suite = syntax::parse(&module.source).map_err(|error| module.problem(error))?;
         let mut binder = Binder { module: &mut module, conditional: false, error: None };
         binder.visit_body(&suite);
@@ -73,6 +80,25 @@ impl Module {
         }
         module.import_work = import_work::find(&suite, &module);
         Ok(module)
+    }
+
+    pub fn is_in_one_package_with(&self, other: &Self) -> bool {
+        let outermost = |module: &Self| {
+            let root = module.import_root.as_deref();
+            let package = module.file.ancestors().find(|folder| folder.parent() == root);
+            package.filter(|_| root.is_some()).unwrap_or(&module.file).to_owned()
+        };
+        outermost(self) == outermost(other)
+    }
+
+    /// Nothing for a name that is imported.
+    pub fn line_of_binding(&self, name: &str) -> Option<usize> {
+        Some(match self.bindings.get(name)? {
+            Binding::Function(function) => self.line_of(&function.name),
+            Binding::Class(class) => self.line_of(&class.name),
+            Binding::Value(value) | Binding::Uncertain(value) => self.line_of(&**value),
+            Binding::Import(_) => return None,
+        })
     }
 
     pub fn line_of(&self, node: impl Ranged) -> usize {
@@ -115,7 +141,7 @@ impl StatementVisitor<'_> for Binder<'_> {
         match statement {
             Stmt::FunctionDef(function) => self.define(function),
             Stmt::ClassDef(class) => {
-                let binding = Binding::Class(Rc::new(class.clone()));
+                let binding = Binding::Class(Arc::new(class.clone()));
                 self.module.bindings.insert(class.name.to_string(), binding);
             }
             Stmt::Import(import) => import.names.iter().for_each(|name| self.import(None, name)),
@@ -144,6 +170,7 @@ impl StatementVisitor<'_> for Binder<'_> {
             Stmt::Delete(delete) if !self.conditional => {
                 for name in delete.targets.iter().filter_map(dotted) {
                     self.module.bindings.remove(&name);
+                    self.module.deleted.insert(name);
                 }
             }
             Stmt::Return(_) => self.refuse(statement, "'return' is outside a function"),
@@ -183,7 +210,7 @@ impl Binder<'_> {
             self.refuse(twin, "two parameters have one name");
         }
         if !function.decorator_list.iter().any(|mark| is_named(&mark.expression, "overload")) {
-            let binding = Binding::Function(Rc::new(function.clone()));
+            let binding = Binding::Function(Arc::new(function.clone()));
             self.module.bindings.insert(function.name.to_string(), binding);
         }
     }
@@ -222,7 +249,7 @@ impl Binder<'_> {
                 self.module.bindings.get(name),
                 Some(Binding::Value(_) | Binding::Uncertain(_))
             );
-        let value = Rc::new(value.clone());
+        let value = Arc::new(value.clone());
         let is_certain = edit == Edit::Replace && !rivalled;
         self.bind(name, if is_certain { Binding::Value(value) } else { Binding::Uncertain(value) });
     }

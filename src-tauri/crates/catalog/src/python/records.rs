@@ -1,6 +1,6 @@
 //! The schemas of dataclasses, `TypedDict`s, named tuples and Pydantic models.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use functray_base::JsonObject;
 use ruff_python_ast::{Arguments, Expr, StmtAnnAssign, StmtClassDef};
@@ -31,7 +31,7 @@ enum Kind {
 /// A class and those of its bases that are in the user's files, the most basic first.
 #[derive(Default)]
 struct Lineage {
-    classes: Vec<(Rc<Module>, Rc<StmtClassDef>)>,
+    classes: Vec<(Arc<Module>, Arc<StmtClassDef>)>,
     kind: Option<Kind>,
     /// A base that could not be read may add fields.
     has_unknown_base: bool,
@@ -39,7 +39,7 @@ struct Lineage {
 }
 
 impl Schemas {
-    pub fn record(&mut self, module: &Rc<Module>, class: &Rc<StmtClassDef>) -> JsonObject {
+    pub fn record(&mut self, module: &Arc<Module>, class: &Arc<StmtClassDef>) -> JsonObject {
         let mut lineage = Lineage::default();
         self.trace(module, class, &mut lineage);
         let Some(kind) = lineage.kind else { return JsonObject::new() };
@@ -49,7 +49,7 @@ impl Schemas {
             .iter()
             .map(|(_, class)| class.body.len() + expr::docstring(&class.body).len() / 80);
         let mut schema = typed("object");
-        if self.open_classes.iter().any(|open| Rc::ptr_eq(open, class)) {
+        if self.open_classes.iter().any(|open| Arc::ptr_eq(open, class)) {
             describe(&mut schema, &format!("Another {}.", class.name));
             return schema;
         }
@@ -86,7 +86,7 @@ impl Schemas {
         schema
     }
 
-    fn trace(&mut self, module: &Rc<Module>, class: &Rc<StmtClassDef>, lineage: &mut Lineage) {
+    fn trace(&mut self, module: &Arc<Module>, class: &Arc<StmtClassDef>, lineage: &mut Lineage) {
         for base in class.bases().iter().rev() {
             lineage.visits += 1;
             if lineage.visits > MOST_BASES {
@@ -121,7 +121,7 @@ impl Schemas {
 
     fn field(
         &mut self,
-        module: &Rc<Module>,
+        module: &Arc<Module>,
         class: &StmtClassDef,
         name: &str,
         attribute: &StmtAnnAssign,
@@ -163,7 +163,7 @@ impl Schemas {
     /// Notes what follows the `=` of a field or parameter, and says whether that makes it optional.
     pub fn apply_default(
         &mut self,
-        module: &Rc<Module>,
+        module: &Arc<Module>,
         value: &Expr,
         schema: &mut JsonObject,
     ) -> bool {

@@ -3,7 +3,7 @@
 //! What is not understood, or is too deep or too large, accepts any value: the worker converts
 //! and checks against the real type.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use functray_base::JsonObject;
 use ruff_python_ast::{Expr, ExprCall, Operator, StmtClassDef};
@@ -16,6 +16,7 @@ use super::{
     names::{Meaning, Names},
     syntax::parse_expression,
 };
+use crate::context::Context;
 
 /// A step adds at most two levels of JSON, so a schema stays within the limit on nesting.
 const DEEPEST: usize = 24;
@@ -27,22 +28,21 @@ pub struct Schemas {
     pub names: Names,
     pub inference: Inference,
     /// The classes being described, to notice one that contains itself.
-    pub open_classes: Vec<Rc<StmtClassDef>>,
+    pub open_classes: Vec<Arc<StmtClassDef>>,
     depth: usize,
     function_room: usize,
     file_room: usize,
 }
 
 impl Schemas {
-    pub fn new(module: &Rc<Module>, source_bytes: usize) -> Self {
-        let (names, file_room) = (Names::new(module), SIZE_PER_FILE + source_bytes / 2);
+    pub fn new(module: &Arc<Module>, context: &Arc<Context>, source_bytes: usize) -> Self {
         Self {
-            names,
+            names: Names::new(module, context),
             inference: Inference::default(),
             open_classes: Vec::new(),
             depth: 0,
             function_room: 0,
-            file_room,
+            file_room: SIZE_PER_FILE + source_bytes / 2,
         }
     }
 
@@ -60,7 +60,7 @@ impl Schemas {
         fits
     }
 
-    pub fn of(&mut self, module: &Rc<Module>, hint: &Expr) -> JsonObject {
+    pub fn of(&mut self, module: &Arc<Module>, hint: &Expr) -> JsonObject {
         if self.depth == DEEPEST || (self.depth > 0 && !self.has_room_for(1)) {
             return JsonObject::new();
         }
@@ -85,7 +85,7 @@ impl Schemas {
         schema
     }
 
-    fn named(&mut self, module: &Rc<Module>, name: &str, arguments: &[Expr]) -> JsonObject {
+    fn named(&mut self, module: &Arc<Module>, name: &str, arguments: &[Expr]) -> JsonObject {
         match self.names.meaning(module, name) {
             Meaning::Foreign(name) => self.foreign(module, last_part(&name), arguments),
             Meaning::Value(module, alias) => self.of(&module, &alias),
@@ -93,11 +93,11 @@ impl Schemas {
                 Some(members) => self.enumeration(members),
                 None => self.record(&module, &class),
             },
-            Meaning::Function(..) | Meaning::Member(..) => JsonObject::new(),
+            Meaning::Function(..) | Meaning::Member(..) | Meaning::Module(_) => JsonObject::new(),
         }
     }
 
-    fn foreign(&mut self, module: &Rc<Module>, name: &str, arguments: &[Expr]) -> JsonObject {
+    fn foreign(&mut self, module: &Arc<Module>, name: &str, arguments: &[Expr]) -> JsonObject {
         match (name, arguments) {
             ("Optional", [inner]) => any_of(vec![self.of(module, inner), typed("null")]),
             ("Union", members) => self.union(module, members),
@@ -137,14 +137,14 @@ impl Schemas {
         }
     }
 
-    fn union(&mut self, module: &Rc<Module>, members: &[Expr]) -> JsonObject {
+    fn union(&mut self, module: &Arc<Module>, members: &[Expr]) -> JsonObject {
         if !self.has_room_for(members.len()) {
             return JsonObject::new();
         }
         any_of(members.iter().map(|member| self.of(module, member)).collect())
     }
 
-    fn made_by_call(&mut self, module: &Rc<Module>, call: &ExprCall) -> JsonObject {
+    fn made_by_call(&mut self, module: &Arc<Module>, call: &ExprCall) -> JsonObject {
         let mut schema = match (last_part(&head(&call.func)), &call.arguments.args[..]) {
             ("NewType", [_, inner]) => return self.of(module, inner),
             ("conlist", [item, ..]) => array(self.of(module, item)),
@@ -169,7 +169,7 @@ impl Schemas {
     }
 
     /// Applies a note of `Annotated`: a description, a `Field(...)` or a bound such as `Gt(0)`.
-    pub fn annotate(&mut self, module: &Rc<Module>, note: &Expr, schema: &mut JsonObject) {
+    pub fn annotate(&mut self, module: &Arc<Module>, note: &Expr, schema: &mut JsonObject) {
         let Expr::Call(call) = note else { return self.describe_by(module, note, schema) };
         match (last_part(&head(&call.func)), &call.arguments.args[..]) {
             ("Field" | "Interval" | "StringConstraints", _) => self.constrain(module, call, schema),
@@ -183,7 +183,7 @@ impl Schemas {
         }
     }
 
-    fn constrain(&mut self, module: &Rc<Module>, call: &ExprCall, schema: &mut JsonObject) {
+    fn constrain(&mut self, module: &Arc<Module>, call: &ExprCall, schema: &mut JsonObject) {
         for option in &call.arguments.keywords {
             match option.arg.as_deref().unwrap_or_default() {
                 "description" => self.describe_by(module, &option.value, schema),
@@ -192,7 +192,7 @@ impl Schemas {
         }
     }
 
-    fn describe_by(&mut self, module: &Rc<Module>, text: &Expr, schema: &mut JsonObject) {
+    fn describe_by(&mut self, module: &Arc<Module>, text: &Expr, schema: &mut JsonObject) {
         if let Some(Value::String(text)) = self.names.constant(module, text)
             && self.has_room_for(text.len() / 80)
         {
@@ -200,7 +200,7 @@ impl Schemas {
         }
     }
 
-    fn limit(&mut self, module: &Rc<Module>, option: &str, bound: &Expr, schema: &mut JsonObject) {
+    fn limit(&mut self, module: &Arc<Module>, option: &str, bound: &Expr, schema: &mut JsonObject) {
         let Some(bound) = self.names.constant(module, bound) else { return };
         let options = schema.get("anyOf").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
         let mut types = options.iter().map(|option| &option["type"]).chain(schema.get("type"));

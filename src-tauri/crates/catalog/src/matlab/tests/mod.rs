@@ -255,8 +255,8 @@ fn scripts_and_classes_are_left_out_with_the_reason() {
         ("% only help", &[]),
         ("x = 1;\nfunction f\nend", &[IS_SCRIPT]),
         ("1;\nfunction f(", &[IS_SCRIPT]),
-        ("classdef f\nend", &[IS_CLASS]),
-        ("classdef f\nmethods", &[IS_CLASS]),
+        ("classdef f\nend", &[CLASSES_OFF]),
+        ("classdef f\nmethods", &[CLASSES_OFF]),
     ] {
         let reading = read(Path::new("f.m"), text);
         assert!(reading.declarations.is_empty() && reading.problems.is_empty() && !reading.broken);

@@ -9,7 +9,7 @@ mod scope;
 mod uses;
 mod words;
 
-use std::{collections::HashMap, rc::Rc};
+use std::{collections::HashMap, sync::Arc};
 
 use enumset::enum_set;
 use ruff_python_ast::{AnyParameterRef, StmtFunctionDef};
@@ -43,7 +43,7 @@ const DEEPEST_CALL: usize = 4;
 /// Each function's body is read once, however many others call it.
 #[derive(Default)]
 pub struct Inference {
-    functions: HashMap<*const StmtFunctionDef, Rc<Evidence>>,
+    functions: HashMap<*const StmtFunctionDef, Arc<Evidence>>,
     /// By function, parameter and depth.
     followed: HashMap<(*const StmtFunctionDef, usize, usize), Signs>,
 }
@@ -59,10 +59,17 @@ struct Evidence {
 }
 
 impl Inference {
-    /// The kinds of the parameter at this index, or of its items if it is `*args`.
-    pub fn kinds(&mut self, module: &Module, function: &StmtFunctionDef, index: usize) -> Kinds {
+    /// The kinds of the parameter at this index, or of its items if it is `*args`. A constructor's
+    /// types may be `documented` by its class, and not by the function.
+    pub fn kinds(
+        &mut self,
+        module: &Module,
+        function: &StmtFunctionDef,
+        index: usize,
+        documented: &str,
+    ) -> Kinds {
         let signs = self.signs(module, function, index, 0);
-        let mut kinds = signs.kinds;
+        let mut kinds = signs.kinds | words::kinds(documented, module.has_numpy);
         if signs.needs_list && kinds.remove(Kind::Array) {
             kinds |= LIST;
         }
@@ -99,8 +106,8 @@ impl Inference {
         signs
     }
 
-    fn evidence(&mut self, module: &Module, function: &StmtFunctionDef) -> Rc<Evidence> {
-        let gather = || Rc::new(Evidence::gather(module, function));
+    fn evidence(&mut self, module: &Module, function: &StmtFunctionDef) -> Arc<Evidence> {
+        let gather = || Arc::new(Evidence::gather(module, function));
         self.functions.entry(function).or_insert_with(gather).clone()
     }
 }

@@ -1,6 +1,6 @@
 //! What each name holds at a point in a function's body.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{collections::HashMap, sync::Arc};
 
 use ruff_python_ast::{
     AnyParameterRef, Expr, ExprBinOp, ExprCall, Number, Operator, StmtFunctionDef, UnaryOp,
@@ -66,7 +66,7 @@ impl<'m> Scope<'m> {
     }
 
     /// The function of this file that is called by this name.
-    pub fn own_function(&self, callee: &Expr) -> Option<&'m Rc<StmtFunctionDef>> {
+    pub fn own_function(&self, callee: &Expr) -> Option<&'m Arc<StmtFunctionDef>> {
         if let Binding::Function(function) = self.global(callee)? { Some(function) } else { None }
     }
 

@@ -1,6 +1,6 @@
 //! Follows the parameters through a function's body, in the order that it runs.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ruff_python_ast::{
     CmpOp, Comprehension, Expr, Operator, Parameters, Pattern, Stmt, StmtFunctionDef,
@@ -30,7 +30,7 @@ pub struct Uses {
 /// A parameter is given as it is to another function of the file.
 #[derive(Clone)]
 pub struct PassedOn {
-    pub callee: Rc<StmtFunctionDef>,
+    pub callee: Arc<StmtFunctionDef>,
     pub position: usize,
     pub keyword: Option<String>,
 }
