@@ -1,5 +1,6 @@
 //! Turns sources into functions and problems, without running their code.
 
+mod advertised;
 mod builtin;
 mod clashes;
 mod class;
@@ -28,6 +29,7 @@ mod watch;
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
+pub use advertised::OUTPUTS_PARAMETER;
 pub use builtin::BUILTIN_SET;
 pub use class::{CLASSES_OFF, SELF};
 pub use declaration::{
@@ -97,7 +99,11 @@ impl Catalog {
             report.functions += 1;
             match unseen.remove(&function.id) {
                 None => report.added.push(function.id.clone()),
-                Some(old) if old.record("") != function.record("") => {
+                Some(old)
+                    if old.declaration != function.declaration
+                        && old.record("") != function.record("")
+                        || old.category != function.category =>
+                {
                     report.changed.push(function.id.clone())
                 }
                 Some(_) => {}
