@@ -1,5 +1,6 @@
 //! Finds MATLAB, Octave and Python, also for an app that was started without a shell's `PATH`.
 
+mod module;
 mod places;
 
 use std::{
@@ -8,6 +9,7 @@ use std::{
 };
 
 use functray_base::{Error, ErrorCode, Result, files};
+pub use module::find_module;
 use serde::Serialize;
 
 use super::{EngineChoice, MatlabKind};
