@@ -3,9 +3,12 @@
 mod advertised;
 mod builtin;
 mod clashes;
+mod class;
+mod context;
 mod declaration;
 pub mod editor;
 pub mod extension;
+mod filter;
 mod function;
 mod input_schema;
 mod kind;
@@ -28,8 +31,9 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 pub use advertised::OUTPUTS_PARAMETER;
 pub use builtin::BUILTIN_SET;
+pub use class::{CLASSES_OFF, SELF};
 pub use declaration::{
-    Annotations, Declaration, Language, LeftOut, NamedParameter, Reading, Signature,
+    Annotations, Declaration, Language, LeftOut, Member, NamedParameter, Reading, Role, Signature,
     safe_property_name,
 };
 pub use function::Checker;
