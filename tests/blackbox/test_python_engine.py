@@ -234,7 +234,7 @@ def test_an_early_or_late_interrupt_stops_its_own_call_only(lab, tmp_path, way):
     setup = {"marker": "@", "folders": [], "scripts": None, "env": {}, "interrupts": way}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     main = shutil.copytree(WORKER, tmp_path / "worker") / "functray_main.py"
-    with subprocess.Popen([sys.executable, main], **pipes) as worker:
+    with subprocess.Popen([sys.executable, main], cwd=tmp_path, **pipes) as worker:
 
         def send(message):
             worker.stdin.write(json.dumps(message).encode() + b"\n")

@@ -8,11 +8,12 @@ from typing import Any
 
 from .interrupts import Interrupts, raise_interrupt
 from .results import MOST_GENERATED_ITEMS, too_many_items
+from .turns import Turns
 
 _loop = asyncio.new_event_loop()
 
 
-def finish(pending: Any, interrupts: Interrupts) -> Any:
+def finish(pending: Any, interrupts: Interrupts, turns: Turns) -> Any:
     asyncio.set_event_loop(_loop)
     earlier_tasks = asyncio.all_tasks(_loop)
     awaitable = pending if hasattr(pending, "__await__") else _collect(pending)
@@ -35,6 +36,7 @@ def finish(pending: Any, interrupts: Interrupts) -> Any:
             with contextlib.suppress(BaseException):
                 _loop.run_until_complete(task)
         interrupts.deliver = raise_interrupt
+        turns.note_unfinished(asyncio.all_tasks(_loop))
 
 
 async def _collect(items: Any) -> list[Any]:

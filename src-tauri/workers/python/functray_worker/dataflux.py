@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import builtins
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 
 def provide(env: dict[str, str]) -> None:

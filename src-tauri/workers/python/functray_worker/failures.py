@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import Any
 
 from .arguments import ArgumentError
 from .local_modules import LocalModules
 from .results import ResultError, valid_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _MOST_FRAMES = 30
 _MOST_CAUSES = 5
@@ -63,6 +60,6 @@ def _frames(error: BaseException, modules: LocalModules) -> list[dict[str, Any]]
     frames = [
         {"file": valid_text(file), "line": line, "name": name}
         for file, line, name in dict.fromkeys(reversed(places))
-        if file in modules.files or (os.path.isfile(file) and modules.is_local(file))
+        if os.path.isfile(file) and modules.is_local(file)
     ]
     return frames[:_MOST_FRAMES]

@@ -1,96 +1,85 @@
 """Lets each of the user's files import as if it were run by itself.
 
 A file's siblings come first for that file alone. So two folders can each have a `utils.py`, and a
-`signal.py` hides the standard module from neither this worker nor NumPy. A file whose name is
-taken gets a numbered one in `sys.modules`.
+`signal.py` hides the standard module from neither this worker nor NumPy. An import in such a file
+takes three steps: `SearchPath` finds the module's location, `ModuleNames` gives a name that means
+that location alone, and Python imports that name.
 """
 
 from __future__ import annotations
 
 import builtins
+import functools
+import importlib
+import inspect
 import os
 import sys
-from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder, SourceFileLoader
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any, NamedTuple
 
-from .local_modules import STANDARD_FOLDERS, LocalModules, identity
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from types import ModuleType
-    from typing import Any
+from .local_modules import LocalModules, identity
+from .module_names import Location, ModuleNames, Registry
+from .search_path import SearchPath, find_in, import_root
 
 _import = builtins.__import__
+_import_module = importlib.import_module
 # Python has these before it runs a script, so no sibling ever hides them.
 _PRELOADED = {*sys.builtin_module_names, "abc", "codecs", "encodings", "io", "os", "site", "stat"}
+_PRELOADED.add("__main__")
+
+
+class ImportSetup(NamedTuple):
+    source_folders: list[str]
+    # DataFlux Func scripts, which import each other by id.
+    scripts: dict[str, str]
+    interpreter_path: list[str]
+    registry_folder: str
+
+
+class Loaded(NamedTuple):
+    module: ModuleType
+    import_root: str
+    # Where importing it changed the working folder to, if it did.
+    working_folder: str | None
 
 
 class Importer:
-    def __init__(self, folders: list[str], scripts: dict[str, str], modules: LocalModules) -> None:
-        self._folders = folders
-        self._scripts = scripts
-        self._script_sets = {identity(file): id.partition("__")[0] for id, file in scripts.items()}
-        self._modules = modules
-        self._names: dict[str, str] = {}
-        self._files: dict[str, str] = {}
-        self._resolved: dict[tuple[str, str], str] = {}
-        for folder in folders:
-            _add_to_path(folder)
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+    def __init__(self, setup: ImportSetup) -> None:
+        self.setup = setup
+        self.modules = LocalModules(setup.source_folders, setup.interpreter_path)
+        self.path = SearchPath(setup.source_folders, self.modules)
+        self.names = ModuleNames(Registry(setup.registry_folder), self.modules)
+        self._script_sets = {
+            identity(file): id.partition("__")[0] for id, file in setup.scripts.items()
+        }
+        self._is_script = functools.cache(self.modules.is_script)
+        self._resolved: dict[tuple[str, str, str], str] = {}
         builtins.__import__ = self._import_statement
+        importlib.import_module = self._import_module
 
-    def load_file(self, file: str) -> ModuleType:
-        self._modules.serve(file)
-        return self._modules.module_of(file) or _load(self._name_of(file))
+    def load_file(self, file: str) -> Loaded:
+        self.modules.served.add(identity(file))
+        self._is_script.cache_clear()
+        self.path.switch_to(import_root(file))
+        return self._load(self.names.name_of(file))
 
-    def load_module(self, name: str) -> ModuleType:
+    def load_module(self, name: str) -> Loaded:
+        root = next(iter(self.setup.source_folders), "")
+        self.path.switch_to(root)
         head, dot, rest = name.partition(".")
-        file = _find_file(head, self._folders)
-        return _load(self._name_of(file) + dot + rest if file else name)
+        location = self.path.find(head, root)
+        return self._load(self._name_if_local(location, head) + dot + rest)
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: object = None
-    ) -> ModuleSpec | None:
-        """As a finder on `sys.meta_path`: the names given out here, then the standard library."""
-        file = self._files.get(name)
-        if file is None:
-            return PathFinder.find_spec(name, STANDARD_FOLDERS) if path is None else None
-        spec = ModuleSpec(name, SourceFileLoader(name, file), origin=file)
-        spec.has_location = True
-        if os.path.basename(file) == "__init__.py":
-            spec.submodule_search_locations = [os.path.dirname(file)]
-        return spec
-
-    def _name_of(self, file: str) -> str:
-        """A name that imports exactly this file."""
-        key = identity(file)
-        if key not in self._names:
-            is_package = os.path.basename(file) == "__init__.py"
-            place = os.path.dirname(file) if is_package else os.path.splitext(file)[0]
-            folder, stem = os.path.split(place)
-            stem = stem.replace(".", "_")
-            package = os.path.join(folder, "__init__.py")
-            if os.path.isfile(package) and identity(package) != key:
-                stem = f"{self._name_of(package)}.{stem}"
-                search = [folder]
-            else:
-                _add_to_path(folder)
-                search = None
-            name, number = stem, 1
-            while self._means_another_file(name, search, key):
-                number += 1
-                name = f"{stem}_{number}"
-            self._names[key], self._files[name] = name, file
-        return self._names[key]
-
-    def _means_another_file(self, name: str, search: list[str] | None, key: str) -> bool:
-        if name in sys.modules:
-            return identity(getattr(sys.modules[name], "__file__", None) or "") != key
-        if name in sys.builtin_module_names or FrozenImporter.find_spec(name):
-            return True
-        spec = self.find_spec(name, search)
-        spec = spec or PathFinder.find_spec(name.rpartition(".")[2], search)
-        return spec is not None and identity(spec.origin or "") != key
+    def _load(self, name: str) -> Loaded:
+        effects = self.modules.import_effects
+        effects.start_afresh()
+        folder = None
+        parts = name.split(".")
+        for length in range(1, len(parts) + 1):
+            module = _import_module(".".join(parts[:length]))
+            folder = effects.repeat(module) or folder
+        return Loaded(module, self.path.root, folder)
 
     def _import_statement(
         self,
@@ -100,70 +89,89 @@ class Importer:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        file = globals.get("__file__") if type(globals) is dict else None
-        if type(file) is not str or file not in self._modules.files:
+        file = self._script_of(_globals_of_caller() if globals is None else globals)
+        # C code, such as `pickle`, passes an empty list, and then reads `sys.modules[name]` itself.
+        if file is None or fromlist == []:
             return _import(name, globals, locals, fromlist, level)
         if level:
-            package = globals.get("__package__")
-            if package and level <= package.count(".") + 1:
-                return _import(name, globals, locals, fromlist, level)
-            return self._import_relative(file, name, fromlist or (), level)
-        head, dot, rest = name.partition(".")
-        real = self._resolved.get((file, head)) or self._resolve(file, head)
-        module = _import(real + dot + rest, globals, locals, fromlist, 0)
-        self._resolved[file, head] = real
-        return sys.modules[real] if "." in real and not fromlist else module
+            module = self._import_relative(file, name, globals, fromlist, level)
+        else:
+            head, dot, rest = name.partition(".")
+            unique = self._resolve(file, head)
+            if unique is None:
+                raise ModuleNotFoundError(f"No module named {head!r}", name=head)
+            module = _import(unique + dot + rest, globals, locals, fromlist, 0)
+            if not fromlist:
+                module = sys.modules[unique]
+        if locals is globals:
+            members = [getattr(module, "__dict__", {}).get(member) for member in fromlist or ()]
+            for imported in (module, *members):
+                self.modules.import_effects.repeat(imported)
+        return module
 
-    def _resolve(self, importer: str, head: str) -> str:
-        if head in _PRELOADED:
-            return head
-        own_set = self._script_sets.get(identity(importer), "")
-        script = self._scripts.get(own_set + head if head.startswith("__") else head)
-        if script:
-            return self._name_of(script)
-        folder = root = os.path.dirname(importer)
-        while os.path.isfile(os.path.join(root, "__init__.py")) and root != os.path.dirname(root):
-            root = os.path.dirname(root)
-        file = _find_file(head, [root, *_path_before_standard(), *self._folders], but=importer)
-        if file is None and folder != root and not self._means_another_file(head, None, ""):
-            # Scripts in a folder with an `__init__.py` often import each other by plain name.
-            file = _find_file(head, [folder])
-        return self._name_of(file) if file and self._modules.is_local(file) else head
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        file = self._script_of(_globals_of_caller())
+        head, dot, rest = name.partition(".")
+        if file is not None and head:
+            # What cannot be resolved may be a unique name already, from some `__module__`.
+            head = self._resolve(file, head) or head
+        return _import_module(head + dot + rest, package)
 
     def _import_relative(
-        self, importer: str, name: str, fromlist: Sequence[str], level: int
+        self, importer: str, name: str, globals: Any, fromlist: Sequence[str] | None, level: int
     ) -> ModuleType:
-        """`from .models import Beam`, where no `__init__.py` makes the folder a package."""
+        package = globals.get("__package__")
+        if package and level <= package.count(".") + 1:
+            return _import(name, globals, None, fromlist, level)
+        # This is `from .models import Beam`, where no `__init__.py` makes the folder a package.
         folder = importer
         for _ in range(level):
             folder = os.path.dirname(folder)
-        package = self._names.setdefault(identity(folder), f"_folder_{len(self._names)}")
-        if package not in sys.modules:
-            sys.modules[package] = type(sys)(package)
-            sys.modules[package].__path__ = [folder]
+        package = self.names.package_for(folder)
         return _import(f"{package}.{name}" if name else package, None, None, fromlist, 0)
 
+    def _script_of(self, globals: object) -> str | None:
+        file = globals.get("__file__") if type(globals) is dict else None
+        return file if type(file) is str and self._is_script(file) else None
 
-def _load(name: str) -> ModuleType:
-    _import(name)
-    return sys.modules[name]
+    def _resolve(self, importer: str, name: str) -> str | None:
+        """The unique name for a top-level name. None if only another folder has such a module."""
+        key = (importer, name, self.path.root)
+        if self._resolved.get(key) not in sys.modules:
+            location = self._locate(importer, name)
+            is_missing = location is None and not self.names.is_found_off_the_path(name)
+            if is_missing and self.names.is_taken(name):
+                return None
+            self._resolved[key] = self._name_if_local(location, name)
+        return self._resolved[key]
+
+    def _locate(self, importer: str, name: str) -> Location | None:
+        if name in _PRELOADED:
+            return None
+        own_set = self._script_sets.get(identity(importer), "")
+        script = self.setup.scripts.get(own_set + name if name.startswith("__") else name)
+        if script:
+            return script
+        # A `statistics.py` that imports `statistics` means the other one. A package means itself.
+        itself = None if os.path.basename(importer) == "__init__.py" else importer
+        location = self.path.find(name, import_root(importer), ignore=itself)
+        if location is None and not self.names.is_found_off_the_path(name):
+            # Scripts in a folder with an `__init__.py` often import each other by plain name.
+            return find_in([os.path.dirname(importer)], name)
+        return location
+
+    def _name_if_local(self, location: Location | None, name: str) -> str:
+        if location is None:
+            return name
+        path = location if isinstance(location, str) else os.path.join(location[0], "__init__.py")
+        # What is in a zip file has no folder on disk.
+        is_local = self.modules.is_local(path) and os.path.isdir(os.path.dirname(path))
+        return self.names.name_of(location) if is_local else name
 
 
-def _find_file(name: str, folders: list[str], but: str = "") -> str | None:
-    for folder in folders:
-        # The finder, unlike a test for the file, minds letter case as Python does.
-        spec = PathFinder.find_spec(name, [folder])
-        if spec and spec.origin and spec.origin.endswith(".py") and spec.origin != but:
-            return spec.origin
-    return None
-
-
-def _add_to_path(folder: str) -> None:
-    """Last, for `importlib`, `pickle` and `multiprocessing`, which go by name alone."""
-    if folder not in sys.path:
-        sys.path.append(folder)
-
-
-def _path_before_standard() -> list[str]:
-    standard = STANDARD_FOLDERS[0]
-    return sys.path[: sys.path.index(standard)] if standard in sys.path else []
+def _globals_of_caller() -> dict[str, Any] | None:
+    """Those of the code that called the function that asks."""
+    frame = inspect.currentframe()
+    for _ in range(2):
+        frame = frame.f_back if frame else None
+    return frame.f_globals if frame else None

@@ -6,17 +6,15 @@ thread need stand between the host and each call. On Windows a thread reads the 
 
 from __future__ import annotations
 
-import _thread
+import signal
 import sys
+import threading
+from collections.abc import Callable, Iterator
+from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import signal
-    from collections.abc import Callable, Iterator
-
     from .channel import Channel, Request
-else:
-    import _signal as signal  # `signal` imports `enum`.
 
 _INTERRUPT = (b"interrupt\n", b"")
 
@@ -32,17 +30,20 @@ class Interrupts:
         self.deliver: Callable[[], None] = raise_interrupt
         self._channel = channel
         self._host_signals = channel.setup["interrupts"] == "signal"
-        self._main_thread = _thread.get_ident()
+        self._main_thread = threading.get_ident()
         self._signalled_while_idle = False
         # The reading thread numbers the calls, so a late or early interrupt finds its own.
         self._call: int | None = None
         self._unwanted_call: int | None = None
+        self._queued: SimpleQueue[Request | None] = SimpleQueue()
         self._listen()
+        if not self._host_signals:
+            threading.Thread(target=self._read_ahead, name="functray-requests", daemon=True).start()
 
     def requests(self) -> Iterator[Request]:
         """What the host sends, without the interrupts."""
         if not self._host_signals:
-            return self._read_in_thread()
+            return self._queued_requests()
         return filter(_INTERRUPT.__ne__, self._channel.requests())
 
     def begin_call(self) -> None:
@@ -71,29 +72,24 @@ class Interrupts:
             self.delivered = True
             self.deliver()
 
-    def _read_in_thread(self) -> Iterator[Request]:
-        from _queue import SimpleQueue
+    def _read_ahead(self) -> None:
+        calls = 0
+        for request in self._channel.requests():
+            if request == _INTERRUPT:
+                self._unwanted_call = calls
+                self._signal_main_thread()
+            else:
+                calls += 1
+                self._queued.put(request)
+        self._queued.put(None)
 
-        requests: SimpleQueue[Request | None] = SimpleQueue()
-
-        def read() -> None:
-            calls = 0
-            for request in self._channel.requests():
-                if request == _INTERRUPT:
-                    self._unwanted_call = calls
-                    self._signal_main_thread()
-                else:
-                    calls += 1
-                    requests.put(request)
-            requests.put(None)
-
-        _thread.start_new_thread(read, ())
-        for number, request in enumerate(iter(requests.get, None), 1):
+    def _queued_requests(self) -> Iterator[Request]:
+        for number, request in enumerate(iter(self._queued.get, None), 1):
             self._call = number
             yield request
 
     def _signal_main_thread(self) -> None:
-        # Unlike `_thread.interrupt_main`, a real signal also ends `time.sleep`.
+        # Only a real signal also ends `time.sleep`.
         if sys.platform == "win32":
             signal.raise_signal(signal.SIGINT)
         else:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any
+import functools
+from types import ModuleType
+from typing import Any
 
 _MOST_VALUES = 200_000
+_CACHED_FUNCTION = type(functools.cache(id))
 _CONSTANTS = {type(None), bool, int, float, complex, str, bytes, range}
 _STATELESS_TYPES = {"module", "builtin_function_or_method", "property", "ufunc"}
 _STATELESS_TYPES |= {"staticmethod", "classmethod", "getset_descriptor", "member_descriptor"}
@@ -63,7 +63,7 @@ def _parts(value: Any, module: str) -> list[Any] | None:
         # Classes with a metaclass, such as enums and models, are full of their library's objects.
         own = kind is type and value.__module__ == module and not issubclass(value, tuple)
         return _variables(value) if own else []
-    if kind.__name__ == "_lru_cache_wrapper":
+    if kind is _CACHED_FUNCTION:
         return [value.cache_info().currsize]
     if kind.__name__ in _STATELESS_TYPES:
         return []
