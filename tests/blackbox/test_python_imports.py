@@ -185,6 +185,23 @@ def test_a_path_that_a_shared_module_adds_serves_every_folder(functray, lab, tmp
     assert [client.value(name) for name in ("first", "second")] == ["first", "second"]
 
 
+def test_a_pickle_never_gets_the_class_of_another_folder(functray, lab):
+    for folder in ("steel", "wood"):
+        write(lab / folder / "_models.py", f"class Beam:\n    material = '{folder}'")
+        code = f"""
+            import pickle
+            def {folder}_saved(): return pickle.loads(b"c_models\\nBeam\\n.").material
+            def {folder}_copied():
+                from _models import Beam
+                return pickle.loads(pickle.dumps(Beam())).material
+        """
+        write(lab / folder / "tool.py", code)
+    client = functray.stdio("--functions", lab)
+    assert client.value("steel_saved") == "steel"
+    assert "each have a module '_models'" in client.error("wood_saved")
+    assert [client.value(f"{name}_copied") for name in ("wood", "steel")] == ["wood", "steel"]
+
+
 def test_compiled_modules_of_one_name_are_each_their_own(functray, lab):
     # Any extension module will do, and which of them are files depends on the build.
     specs = (PathFinder.find_spec(name) for name in ("_lsprof", "_multiprocessing", "_queue"))

@@ -62,6 +62,7 @@ class Console:
             self._turns.is_in_call = False
         has_threads = self._turns.has_threads()
         if has_threads:
+            _write_through()
             self._flush()
         self._descriptors.divert(has_threads)
 
@@ -163,6 +164,13 @@ class _NativeBuffers:
 
 class _NeverRaised(Warning):
     pass
+
+
+def _write_through() -> None:
+    """Users wrap `sys.stdout.buffer` anew to choose an encoding, and that wrapper would buffer."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.write_through:
+            stream.reconfigure(write_through=True)
 
 
 def _native_code_is_loaded() -> bool:

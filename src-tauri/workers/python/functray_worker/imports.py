@@ -90,8 +90,11 @@ class Importer:
         level: int = 0,
     ) -> ModuleType:
         file = self._script_of(_globals_of_caller() if globals is None else globals)
-        # C code, such as `pickle`, passes an empty list, and then reads `sys.modules[name]` itself.
-        if file is None or fromlist == []:
+        if file is None:
+            return _import(name, globals, locals, fromlist, level)
+        if fromlist == [] and globals is not None and globals is locals:
+            # C code, such as `pickle`, imports like this, and then reads `sys.modules[name]`.
+            self._refuse_if_ambiguous(file, name.partition(".")[0])
             return _import(name, globals, locals, fromlist, level)
         if level:
             module = self._import_relative(file, name, globals, fromlist, level)
@@ -104,7 +107,9 @@ class Importer:
             if not fromlist:
                 module = sys.modules[unique]
         if locals is globals:
-            members = [getattr(module, "__dict__", {}).get(member) for member in fromlist or ()]
+            # The statement is at the top of its file.
+            variables = getattr(module, "__dict__", {})
+            members = [variables.get(member) for member in fromlist or name.split(".")[1:2]]
             for imported in (module, *members):
                 self.modules.import_effects.repeat(imported)
         return module
@@ -129,6 +134,15 @@ class Importer:
             folder = os.path.dirname(folder)
         package = self.names.package_for(folder)
         return _import(f"{package}.{name}" if name else package, None, None, fromlist, 0)
+
+    def _refuse_if_ambiguous(self, importer: str, name: str) -> None:
+        file = getattr(sys.modules.get(name), "__file__", None)
+        is_users = isinstance(file, str) and self.modules.is_local(file)
+        if is_users and self._resolve(importer, name) not in (name, None):
+            raise ImportError(
+                f"Two folders of this source each have a module '{name}', and pickle cannot tell"
+                " them apart. Rename one, or serve the folders as two sources."
+            )
 
     def _script_of(self, globals: object) -> str | None:
         file = globals.get("__file__") if type(globals) is dict else None

@@ -1,13 +1,13 @@
 """Gives each of the user's modules a name that means that module alone.
 
-It is the plain name where that is free, and otherwise a numbered one, such as `utils_2`. `pickle`
-sends functions and classes by these names, so a worker and its child processes share one registry.
+It is the plain name where that is free. Otherwise a hash of the location is added, as in
+`utils_5f0c9a1e`. `pickle` sends functions and classes by these names, so a worker and its child
+processes share one registry of them.
 """
 
 from __future__ import annotations
 
 import importlib.util
-import itertools
 import json
 import os
 import sys
@@ -56,7 +56,7 @@ class Registry:
 
     def _entry(self, name: str) -> str:
         # A hash, because some file systems take `Utils` and `utils` for one name.
-        return os.path.join(self._folder, importlib.util.source_hash(ascii(name).encode()).hex())
+        return os.path.join(self._folder, _hash(name))
 
 
 class ModuleNames:
@@ -112,15 +112,17 @@ class ModuleNames:
         return spec
 
     def _claim_first_free(self, name: str, location: Location) -> str:
-        numbered = (f"{name}_{number}" for number in itertools.count(2))
-        names = itertools.chain([name], numbered)
-        return next(each for each in names if self._claim(each, location))
+        # A number would mean another module in the next worker, which may read this one's pickles.
+        suffix = _hash(_identity(location))[:8]
+        while not self._claim(name, location):
+            name = f"{name}_{suffix}"
+        return name
 
     def _claim(self, name: str, location: Location) -> bool:
         meaning = self._registry.get(name) or _usual_meaning(name, location)
-        if meaning is None or _is_same(meaning, location):
+        if meaning is None or _identity(meaning) == _identity(location):
             meaning = self._registry.claim(name, location)
-        return meaning is not None and _is_same(meaning, location)
+        return meaning is not None and _identity(meaning) == _identity(location)
 
 
 class _AliasLoader(SourceFileLoader):
@@ -153,12 +155,12 @@ def _usual_meaning(name: str, location: Location) -> Location | None:
     return spec.origin or list(spec.submodule_search_locations or [])
 
 
-def _is_same(one: Location, other: Location) -> bool:
-    if isinstance(one, str) and isinstance(other, str):
-        return identity(one) == identity(other)
-    if isinstance(one, list) and isinstance(other, list):
-        return list(map(identity, one)) == list(map(identity, other))
-    return False
+def _identity(location: Location) -> Location:
+    return identity(location) if isinstance(location, str) else list(map(identity, location))
+
+
+def _hash(value: object) -> str:
+    return importlib.util.source_hash(ascii(value).encode()).hex()
 
 
 def _spec_for(name: str, location: Location) -> ModuleSpec | None:
