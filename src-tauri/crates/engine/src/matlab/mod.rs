@@ -1,0 +1,242 @@
+//! The host's side of the one worker that MATLAB and Octave both run.
+
+mod builtin;
+mod channel;
+mod context;
+mod conversation;
+mod copies;
+mod tape;
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use async_trait::async_trait;
+use builtin::Evaluator;
+use context::{Context, Contexts};
+use conversation::Conversation;
+use functray_base::{Builtin, Outputs, Result, Value, files::stem_of};
+use functray_matlab_syntax::folders::package_root;
+use functray_octave_compat::COPY_PREFIX;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Entry, Environment, Failure, Invocation, MatlabKind, Reply, Setup, Target, interpreters,
+    output::Output,
+    worker::{Worker, WorkerError},
+};
+
+pub struct MatlabWorker {
+    conversation: Conversation,
+    /// The folder of the engine's own functions.
+    library: PathBuf,
+    /// Present when the engine turns out to be Octave, whatever its launcher is called.
+    evaluator: Option<Evaluator>,
+    setup: Arc<Setup>,
+    contexts: Contexts,
+    /// The number under which the worker knows each.
+    declared: HashMap<Callee, usize>,
+}
+
+/// A function as the worker's script knows it.
+#[derive(Default, PartialEq, Eq, Hash, Serialize)]
+struct Callee {
+    name: String,
+    /// The file that must run. If empty, whichever the engine's path has.
+    file: String,
+    /// The folder from which `name` finds `file`.
+    root: String,
+    /// Where it runs. If empty, in the folder that the last such call left.
+    folder: String,
+    outputs: usize,
+    as_list: bool,
+}
+
+impl MatlabWorker {
+    pub async fn start(kind: MatlabKind, setup: &Arc<Setup>) -> Result<Self> {
+        let program = interpreters::matlab_program(kind, setup.matlab_root.as_deref())?;
+        let mut worker = Self {
+            conversation: Conversation::launch(&program, kind, setup).await?,
+            library: PathBuf::new(),
+            evaluator: None,
+            setup: setup.clone(),
+            contexts: Contexts::default(),
+            declared: HashMap::new(),
+        };
+        match worker.prepare().await {
+            Ok(()) => Ok(worker),
+            Err(error) => {
+                let failed = "met an error in the start-up code";
+                Err(worker.conversation.process.start_failure(error, failed, setup))
+            }
+        }
+    }
+
+    async fn prepare(&mut self) -> Result<(), WorkerError> {
+        #[derive(Deserialize)]
+        struct About {
+            octave: bool,
+            library: PathBuf,
+            version: String,
+        }
+        let About { octave, library, version } =
+            self.conversation.query("describe", json!(null)).await?;
+        tracing::info!(octave, version, ?library, "The engine answers");
+        self.evaluator = octave.then(|| Evaluator::new(self.conversation.process.folder()));
+        self.library = library;
+        self.conversation.choose_how_output_travels().await?;
+
+        if self.setup.startup_code.trim().is_empty() {
+            return Ok(());
+        }
+        let code = [Some(self.setup.startup_code.as_str().into())];
+        let reply = self.call_builtin(Builtin::Evaluate, &code, &CancellationToken::new()).await?;
+        reply.error.map_or(Ok(()), |failure| Err(WorkerError::Failed(failure)))
+    }
+
+    async fn call_function(
+        &mut self,
+        target: &Target,
+        Invocation { environment, arguments, .. }: &Invocation,
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        let callee = self.declare(self.callee(target, environment)).await?;
+        let as_string = target.takes_strings && self.evaluator.is_none();
+        let positional = arguments.positional.iter();
+        let mut inputs: Vec<_> =
+            positional.map(|value| (value.as_ref().unwrap_or(&Value::Null), as_string)).collect();
+        let names: Vec<Value> =
+            arguments.named.iter().map(|(name, _)| name.as_str().into()).collect();
+        for (name, (_, value)) in names.iter().zip(&arguments.named) {
+            inputs.extend([(name, false), (value, as_string)]);
+        }
+        let mut reply = self.conversation.call(callee, inputs, interrupt).await?;
+
+        if let Outputs::Named(names) = &target.outputs
+            && let Some(Value::List(values)) = reply.value.take()
+        {
+            reply.value = Some(Value::Record(names.iter().cloned().zip(values).collect()));
+        }
+        Ok(reply)
+    }
+
+    async fn call_builtin(
+        &mut self,
+        builtin: Builtin,
+        given: &[Option<Value>],
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        let callee = Callee { name: "functray_builtin".to_owned(), ..Callee::default() };
+        let callee = self.declare(callee).await?;
+        let arguments =
+            builtin::arguments(builtin, given, self.evaluator.as_mut(), &mut self.conversation)
+                .await?;
+        self.conversation.call(callee, arguments.iter().map(|it| (it, false)), interrupt).await
+    }
+
+    /// A restart would cost the workspace, so changed `env` values are set in place.
+    async fn update_variables(&mut self, setup: &Arc<Setup>) -> Result<(), WorkerError> {
+        if !Arc::ptr_eq(&self.setup, setup) {
+            let inherited = |name: &str| std::env::var(name).unwrap_or_default();
+            let restored = self.setup.variables().map(|(name, _)| (name, inherited(name)));
+            let set = setup.variables().map(|(name, value)| (name, value.to_owned()));
+            self.conversation.command("setenv", json!(Vec::from_iter(restored.chain(set)))).await?;
+            self.setup = setup.clone();
+        }
+        Ok(())
+    }
+
+    fn callee(&self, target: &Target, environment: &Environment) -> Callee {
+        let source = &environment.codebases[0];
+        let copy = target.file.as_ref().and_then(|file| self.contexts.copy_of(source, file));
+        let (name, file) =
+            copy.unwrap_or_else(|| (target.name.clone(), target.file.clone().unwrap_or_default()));
+        let (outputs, as_list) = match &target.outputs {
+            Outputs::Unasked => (0, false),
+            Outputs::One => (1, false),
+            Outputs::Named(names) => (names.len(), true),
+        };
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let folder = match environment.setup.shares_folder {
+            true => String::new(),
+            false => text(environment.working_folder()),
+        };
+        Callee {
+            name,
+            file: text(&file),
+            root: text(package_root(&file)),
+            folder,
+            outputs,
+            as_list,
+        }
+    }
+
+    async fn declare(&mut self, callee: Callee) -> Result<usize, WorkerError> {
+        if let Some(&number) = self.declared.get(&callee) {
+            return Ok(number);
+        }
+        let number = self.declared.len() + 1;
+        self.conversation.command("declare", json!([number, callee])).await?;
+        self.declared.insert(callee, number);
+        Ok(number)
+    }
+
+    fn keep_users_frames(&self, failure: &mut Failure, environment: &Environment) {
+        failure.message = failure.message.replace(COPY_PREFIX, "");
+        for frame in &mut failure.frames {
+            let evaluated = || self.evaluator.as_ref()?.copies.original_of(&frame.file);
+            if let Some(original) = self.contexts.original_of(&frame.file).or_else(evaluated) {
+                frame.name = frame.name.replace(&*stem_of(&frame.file), &stem_of(original));
+                frame.file = original.to_owned();
+            }
+        }
+        let is_workers = |file: &Path| file.starts_with(self.conversation.process.folder());
+        let is_served = |file: &Path| {
+            environment.codebases.iter().any(|code| file.starts_with(&code.folders[0]))
+        };
+        let is_engines = |file: &Path| file.starts_with(&self.library) && !is_served(file);
+        failure.frames.retain(|frame| {
+            frame.file.is_absolute() && !is_workers(&frame.file) && !is_engines(&frame.file)
+        });
+    }
+}
+
+#[async_trait]
+impl Worker for MatlabWorker {
+    fn is_alive(&mut self) -> bool {
+        self.conversation.process.is_alive()
+    }
+
+    async fn call(
+        &mut self,
+        invocation: &Invocation,
+        output: &Output,
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        let _printing = self.conversation.process.print_to(output);
+        self.update_variables(&invocation.environment.setup).await?;
+        let context = Context::of(invocation, self.evaluator.is_some());
+        if let Some(command) = self.contexts.enter(context, self.conversation.process.folder())? {
+            let entered = self.conversation.command("enter", command).await;
+            entered.inspect_err(|_| self.contexts.leave())?;
+        }
+        let mut reply = match &invocation.entry {
+            Entry::Function(target) => self.call_function(target, invocation, interrupt).await?,
+            Entry::Builtin(builtin) => {
+                self.call_builtin(*builtin, &invocation.arguments.positional, interrupt).await?
+            }
+        };
+        if let Some(failure) = &mut reply.error {
+            self.keep_users_frames(failure, &invocation.environment);
+        }
+        Ok(reply)
+    }
+
+    async fn close(self: Box<Self>) {
+        self.conversation.close().await;
+    }
+}
