@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
 
 from .arguments import Parameters
-from .channel import Channel
+from .channel import Channel, Request
 from .child_processes import start_importer
 from .console import Console
 from .imports import ImportSetup, Loaded
@@ -14,16 +17,8 @@ from .interrupts import Interrupts
 from .results import to_json
 from .turns import Turns, follow_thread_pools
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from types import ModuleType
-    from typing import Any
-
-    from .channel import Request
-
-    Message = dict[str, Any]
-    Found = tuple[Callable[..., Any], Parameters, Loaded]
+Message = dict[str, Any]
+Found = tuple[Callable[..., Any], Parameters, Loaded]
 
 
 def serve() -> None:

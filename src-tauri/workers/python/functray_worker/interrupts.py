@@ -11,10 +11,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .channel import Channel, Request
+from .channel import Channel, Request
 
 _INTERRUPT = (b"interrupt\n", b"")
 
