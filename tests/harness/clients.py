@@ -24,15 +24,17 @@ def text(result):
 
 
 class RawClient:
-    """JSON-RPC on a process's pipes, in the 2025 protocol."""
+    """JSON-RPC on a process's pipes, in the 2025 protocol unless there is no `handshake`."""
 
-    def __init__(self, process, name="test-agent"):
+    def __init__(self, process, name="test-agent", handshake=True):
         self.process = process
         self.notifications = []
         self._ids = itertools.count(1)
         self._responses = {}
         self._messages = queue.Queue()
         threading.Thread(target=self._read, daemon=True).start()
+        if not handshake:
+            return
         client = {"name": name, "version": "1"}
         params = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
         self.server = self.wait(self.send("initialize", params))["result"]

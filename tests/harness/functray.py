@@ -130,9 +130,9 @@ class Functray:
         assert process.url.startswith("http://127.0.0.1:"), process.log.read_text()
         return process
 
-    def stdio(self, *args, **options):
+    def stdio(self, *args, handshake=True, **options):
         """A plain client of `functray stdio`."""
-        return RawClient(self.spawn("stdio", *args, **options))
+        return RawClient(self.spawn("stdio", *args, **options), handshake=handshake)
 
     @asynccontextmanager
     async def sdk_stdio(self, *args, **options):

@@ -11,7 +11,8 @@ use functray_mcp::tool_result;
 use functray_server::{
     Workspace,
     access::{Caller, Rules, Tool},
-    service::{ToolCall, call_tool},
+    jobs::Submission,
+    service::{Request, ToolCall, call_tool, submit},
     tools::Answer,
     workspace::StateNeeded,
 };
@@ -41,6 +42,9 @@ pub struct CallArgs {
     /// The arguments as a JSON object, or - to read it from stdin
     #[arg(long, value_name = "JSON", default_value = "{}")]
     args: String,
+    /// Start it as a job in the running Functray, and print the job's id
+    #[arg(long)]
+    background: bool,
     /// Print the MCP tool result
     #[arg(long)]
     json: bool,
@@ -111,6 +115,22 @@ pub async fn call(args: CallArgs, home: Home) -> Result<ExitCode> {
     };
     let service = Failover::for_command(args.serving.into_options(home.clone(), StateNeeded::Env)?);
     let server = service.own_server().await?;
+    if args.background {
+        anyhow::ensure!(
+            server.is_none(),
+            "A job would end with this command. Start the app or `functray serve`, and give no \
+             sources or engines here."
+        );
+        return match submit(&service, Request::StartJob(call), Progress::default()).await {
+            Submission::Job(job) if args.json => {
+                say(serde_json::to_string(&job)?).map(|()| ExitCode::SUCCESS)
+            }
+            Submission::Job(job) => say(job.job).map(|()| ExitCode::SUCCESS),
+            Submission::Answered(refusal) => {
+                show(refusal, args.json, &home).map(|()| ExitCode::FAILURE)
+            }
+        };
+    }
     let answer = tokio::select! {
         answer = call_tool(&service, call, Progress::default()) => answer,
         () = asked_to_quit() => Answer::error("Interrupted."),
@@ -125,7 +145,7 @@ pub async fn call(args: CallArgs, home: Home) -> Result<ExitCode> {
     shown.map(|()| ExitCode::from(u8::from(failed)))
 }
 
-fn show(answer: Answer, as_json: bool, home: &Home) -> Result<()> {
+pub fn show(answer: Answer, as_json: bool, home: &Home) -> Result<()> {
     if as_json {
         let mut result = tool_result(answer);
         result.result_type = None;

@@ -5,6 +5,7 @@ mod connect;
 mod doctor;
 mod env;
 mod functions;
+mod job;
 mod log;
 mod serve;
 mod settings;
@@ -20,12 +21,27 @@ use std::{
 
 use anyhow::Result;
 use args::{Cli, Command};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 use functray_base::Home;
 
+#[derive(Parser)]
+#[command(name = "functray")]
+struct Arguments {
+    #[command(flatten)]
+    cli: Cli,
+    #[command(subcommand)]
+    jobs: Option<Jobs>,
+}
+
+#[derive(Subcommand)]
+enum Jobs {
+    /// List, wait for and cancel calls that run in the background
+    #[command(subcommand)]
+    Job(job::JobCommand),
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    match run(cli) {
+    match run(Arguments::parse()) {
         Ok(code) => code,
         // The reader has all that it wanted, as `head` does.
         Err(fault) if is_broken_pipe(&fault) => ExitCode::SUCCESS,
@@ -40,15 +56,19 @@ fn is_broken_pipe(fault: &anyhow::Error) -> bool {
     fault.downcast_ref::<io::Error>().is_some_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe)
 }
 
-fn run(cli: Cli) -> Result<ExitCode> {
+fn run(Arguments { cli, jobs }: Arguments) -> Result<ExitCode> {
     let home = || {
         let show = |warning| eprintln!("{warning}");
         Home::open(cli.home.clone())
             .inspect(|home| functray_base::log::start(home, "functray", show))
     };
+    if let Some(Jobs::Job(command)) = jobs {
+        cli.stand_in.refuse_beside_a_command()?;
+        return block_on(job::run(command, home()?));
+    }
     let Some(command) = cli.command else {
         if io::stdin().is_terminal() && !cli.stand_in.is_asked_for() {
-            Cli::command().print_help()?;
+            Arguments::command().print_help()?;
             return Ok(ExitCode::from(2));
         }
         return block_on(stand_in::run(cli.stand_in, home()?)).map(|()| ExitCode::SUCCESS);
@@ -71,7 +91,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Log(args) => log::run(args, &home()?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "functray", &mut script);
+            clap_complete::generate(shell, &mut Arguments::command(), "functray", &mut script);
             terminal::say(String::from_utf8_lossy(&script).trim_end())
         }
     }

@@ -1,18 +1,22 @@
 //! How a client learns that state which it relied on is gone.
 
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use parking_lot::Mutex;
 
-use crate::EngineId;
+use crate::{EngineId, PoolId};
 
 /// The life of one worker. Whatever relies on that worker's state holds on to this.
 pub struct Generation {
     pub number: u64,
     pub engine: EngineId,
+    dedicated_to: Option<PathBuf>,
     end: OnceLock<End>,
 }
 
@@ -30,10 +34,10 @@ pub struct Client {
 }
 
 impl Generation {
-    pub fn new(engine: EngineId) -> Arc<Self> {
+    pub fn new(PoolId { engine, dedicated_to }: PoolId) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         let number = NEXT.fetch_add(1, Ordering::Relaxed);
-        Arc::new(Self { number, engine, end: OnceLock::new() })
+        Arc::new(Self { number, engine, dedicated_to, end: OnceLock::new() })
     }
 
     /// The first reason given stands.
@@ -49,12 +53,14 @@ impl Generation {
 
 impl Client {
     /// Notes a call on this worker. Returns what the client has not yet heard about earlier ones
-    /// of the same engine.
+    /// of the same pool.
     pub(crate) fn visit(&self, current: &Arc<Generation>) -> Option<String> {
         let engine = &current.engine;
         let mut generations = self.generations.lock();
+        let is_same_pool =
+            |old: &Generation| old.engine == *engine && old.dedicated_to == current.dedicated_to;
         let ended: Vec<_> = generations
-            .extract_if(.., |old| old.end.get().is_some() && old.engine == *engine)
+            .extract_if(.., |old| old.end.get().is_some() && is_same_pool(old))
             .collect();
         if generations.iter().all(|known| known.number != current.number) {
             generations.push(current.clone());

@@ -10,7 +10,7 @@ use std::{
 use functray_base::{Builtin, Env, Home, Outputs, Value, files::Stamp};
 use functray_octave_compat::Adaptation;
 
-use crate::{EngineId, MatlabKind};
+use crate::{EngineId, MatlabKind, PoolId};
 
 pub struct Invocation {
     pub environment: Environment,
@@ -25,6 +25,8 @@ pub struct Environment {
     pub engine: EngineId,
     /// How many calls may overlap.
     pub workers: usize,
+    /// The source that has these MATLAB or Octave workers to itself.
+    pub dedicated_to: Option<PathBuf>,
     /// The code that the call can reach. Only a built-in tool has other than one.
     pub codebases: Vec<Arc<Codebase>>,
     pub setup: Arc<Setup>,
@@ -83,6 +85,10 @@ pub struct Arguments {
 }
 
 impl Environment {
+    pub fn pool(&self) -> PoolId {
+        PoolId { engine: self.engine.clone(), dedicated_to: self.dedicated_to.clone() }
+    }
+
     pub(crate) fn working_folder(&self) -> &Path {
         self.setup.working_folder.as_deref().unwrap_or_else(|| &self.codebases[0].folders[0])
     }

@@ -22,7 +22,11 @@ mod tests;
 mod turn;
 mod worker;
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::PathBuf,
+    sync::Arc,
+};
 
 use functray_base::Result;
 use futures_util::future::join_all;
@@ -79,6 +83,14 @@ pub enum EngineId {
     },
 }
 
+/// Workers that share a queue. MATLAB and Octave have a pool for all, and one for each source that
+/// asks for several workers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PoolId {
+    pub engine: EngineId,
+    pub dedicated_to: Option<PathBuf>,
+}
+
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct EngineStatus {
@@ -88,19 +100,20 @@ pub struct EngineStatus {
     pub waiting: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// An engine is in the greatest state of its pools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum EngineState {
     Stopped,
-    Starting,
     Idle,
+    Starting,
     Busy,
 }
 
 pub struct Engines {
     /// None once they are closed.
-    pools: Mutex<Option<HashMap<EngineId, Arc<Pool>>>>,
+    pools: Mutex<Option<HashMap<PoolId, Arc<Pool>>>>,
     launcher: Launcher,
     changed: Arc<dyn Fn() + Send + Sync>,
 }
@@ -124,7 +137,7 @@ impl Engines {
     /// Starts an engine ahead of its first call.
     pub async fn start(&self, environment: &Environment) -> Result<()> {
         // A busy engine has started, and its call may take hours.
-        if self.status(&environment.engine).state == EngineState::Busy {
+        if self.pool(environment).is_some_and(|pool| pool.status().state == EngineState::Busy) {
             return Ok(());
         }
         let progress = Progress::default();
@@ -136,26 +149,26 @@ impl Engines {
     }
 
     pub fn status(&self, id: &EngineId) -> EngineStatus {
-        self.find(id).map_or_else(|| id.status(EngineState::Stopped, 0), |pool| pool.status())
+        let pools = Vec::from_iter(self.pools_of(id).iter().map(|pool| pool.status()));
+        let state = pools.iter().map(|pool| pool.state).max().unwrap_or(EngineState::Stopped);
+        id.status(state, pools.iter().map(|pool| pool.waiting).sum())
     }
 
     /// Of the engines that have been used.
     pub fn statuses(&self) -> Vec<EngineStatus> {
-        let pools = self.pools.lock();
-        let mut statuses: Vec<_> = pools.iter().flatten().map(|(_, pool)| pool.status()).collect();
-        statuses.sort_by(|one, other| one.id.cmp(&other.id));
-        statuses
+        let used = BTreeSet::from_iter(
+            self.pools.lock().iter().flatten().map(|(id, _)| id.engine.clone()),
+        );
+        used.iter().map(|id| self.status(id)).collect()
     }
 
     /// Frees the engine's memory and licence. Its running call fails, and the next one starts it again.
     pub async fn stop(&self, id: &EngineId) {
-        if let Some(pool) = self.find(id) {
-            pool.stop("the user stopped it").await;
-        }
+        join_all(self.pools_of(id).iter().map(|pool| pool.stop("the user stopped it"))).await;
     }
 
-    /// Lets go of the other engines. Calls in flight hold their workers to the end.
-    pub fn retain(&self, is_wanted: impl Fn(&EngineId) -> bool) {
+    /// Lets go of the other pools. Calls in flight hold their workers to the end.
+    pub fn retain(&self, is_wanted: impl Fn(&PoolId) -> bool) {
         self.pools.lock().iter_mut().for_each(|pools| pools.retain(|id, _| is_wanted(id)));
     }
 
@@ -165,19 +178,22 @@ impl Engines {
         join_all(pools.values().map(|pool| pool.close())).await;
     }
 
-    fn find(&self, id: &EngineId) -> Option<Arc<Pool>> {
-        self.pools.lock().as_ref()?.get(id).cloned()
+    fn pools_of(&self, engine: &EngineId) -> Vec<Arc<Pool>> {
+        let pools = self.pools.lock();
+        pools.iter().flat_map(HashMap::values).filter(|pool| pool.id == *engine).cloned().collect()
     }
 
-    fn pool(&self, Environment { engine, workers, .. }: &Environment) -> Option<Arc<Pool>> {
+    fn pool(&self, environment: &Environment) -> Option<Arc<Pool>> {
+        let Environment { engine, workers, .. } = environment;
+        let id = environment.pool();
         let mut pools = self.pools.lock();
         let pools = pools.as_mut()?;
-        if let Some(pool) = pools.get(engine).filter(|pool| pool.size == *workers) {
+        if let Some(pool) = pools.get(&id).filter(|pool| pool.size == *workers) {
             return Some(pool.clone());
         }
         let pool =
             Arc::new(Pool::new(engine.clone(), *workers, self.launcher, self.changed.clone()));
-        pools.insert(engine.clone(), pool.clone());
+        pools.insert(id, pool.clone());
         Some(pool)
     }
 }

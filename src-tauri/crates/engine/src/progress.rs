@@ -31,6 +31,10 @@ impl Progress {
         self.0.send_replace(message.into());
     }
 
+    pub fn latest(&self) -> String {
+        self.0.borrow().clone()
+    }
+
     /// What is reported from now on.
     pub fn updates(&self) -> ProgressUpdates {
         ProgressUpdates { latest: self.0.subscribe(), pause: None }

@@ -32,6 +32,7 @@ impl Rig {
             environment: Environment {
                 engine: EngineId::Octave,
                 workers: 1,
+                dedicated_to: None,
                 codebases: vec![],
                 setup,
             },

@@ -96,7 +96,7 @@ impl Turn {
         self.slot = None;
         match launched {
             Ok(worker) => {
-                let generation = Generation::new(self.pool.id.clone());
+                let generation = Generation::new(environment.pool());
                 tracing::info!(generation = generation.number, "{name} is ready");
                 self.slot = Some(Slot::Ready(Ready { worker, life: Life(generation) }));
                 Ok(())

@@ -143,7 +143,7 @@ impl Service for Failover {
     async fn request(&self, request: Request, progress: Progress) -> Result<Response> {
         let (backend, number) = self.backend().await?;
         let runs_function =
-            matches!(&request, Request::CallTool(call) if self.mode.runs_function(&call.name));
+            request.tool_call().is_some_and(|call| self.mode.runs_function(&call.name));
         let has_moved = runs_function
             && ![0, number].contains(&self.last_called.swap(number, Ordering::Relaxed));
         let is_listing = matches!(request, Request::ListTools);

@@ -1,6 +1,10 @@
 //! The process that owns a home, and the card by which the others find it.
 
-use std::{fs::File, sync::Arc, time::Duration};
+use std::{
+    fs::File,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use functray_base::{Error, ErrorCode, Home, Result, files::Stamp};
 use functray_mcp::http::{self, HttpServer};
@@ -116,6 +120,7 @@ impl Owner {
             server.clone(),
             stop.clone(),
         )));
+        server.jobs.outlive_connections.store(true, Ordering::Relaxed);
         server.start_watching();
         if server.workspace.snapshot().settings.start_matlab_early {
             server.start_matlab_early();

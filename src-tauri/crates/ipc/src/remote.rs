@@ -81,11 +81,9 @@ impl Service for Remote {
             }
         });
         self.outbox.send(number, &request);
-        let consequence = match request {
-            Request::CallTool(_) => {
-                " The function may have run, wholly or in part, and was not run again."
-            }
-            _ => "",
+        let consequence = match request.tool_call() {
+            Some(_) => " The function may have run, wholly or in part, and was not run again.",
+            None => "",
         };
         drop(request);
 

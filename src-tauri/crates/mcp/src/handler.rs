@@ -6,22 +6,24 @@ use functray_catalog::{Annotations, FunctionRecord};
 use functray_engine::Progress;
 use functray_server::{
     Service, Session,
-    service::{Request, ToolCall, ask, call_tool},
+    jobs::{Halt, JobQuery, Submission},
+    service::{Request, ToolCall, ask, submit},
     tools::{Answer, Mode, instructions},
 };
 use futures_util::{Stream, StreamExt};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
-        ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, ContentBlock,
+        CreateTaskResult, GetTaskParams, GetTaskResult, Implementation, ListToolsResult,
+        PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+        SubscriptionFilter, Tool, ToolAnnotations, UpdateTaskParams,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::http::Disconnected;
+use crate::{http::Disconnected, tasks};
 
 pub(super) struct Handler {
     service: Arc<dyn Service>,
@@ -51,7 +53,11 @@ impl Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(
-            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build(),
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_tool_list_changed()
+                .enable_tasks()
+                .build(),
         )
         .with_server_info(Implementation::new("functray", functray_base::VERSION))
         .with_instructions(instructions(self.mode))
@@ -84,6 +90,8 @@ impl ServerHandler for Handler {
             arguments: request.arguments.unwrap_or_default(),
             agent,
         };
+        let has_tasks = context.client_capabilities().is_some_and(|client| client.supports_tasks());
+        let request = if has_tasks { Request::CallAsTask(call) } else { Request::CallTool(call) };
         let progress = Progress::default();
         let mut updates = progress.updates();
         let report = async {
@@ -103,12 +111,43 @@ impl ServerHandler for Handler {
         };
         let answer = tokio::select! {
             biased;
-            answer = call_tool(&*self.service, call, progress) => answer,
+            submission = submit(&*self.service, request, progress) => match submission {
+                Submission::Answered(answer) => answer,
+                Submission::Job(job) => {
+                    return Ok(CallToolResponse::Task(CreateTaskResult::new(tasks::working(&job))));
+                }
+            },
             () = context.ct.cancelled() => Answer::cancelled(),
             Some(answer) = disconnected => answer,
             Some::<Infallible>(never) = report => match never {},
         };
         Ok(tool_result(answer).into())
+    }
+
+    async fn get_task(
+        &self,
+        request: GetTaskParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetTaskResult, ErrorData> {
+        tasks::check(&*self.service, JobQuery::of(request.task_id)).await.map(GetTaskResult::new)
+    }
+
+    /// No task asks for input, so there is nothing to update.
+    async fn update_task(
+        &self,
+        request: UpdateTaskParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        tasks::check(&*self.service, JobQuery::of(request.task_id)).await.map(drop)
+    }
+
+    async fn cancel_task(
+        &self,
+        request: CancelTaskParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        let query = JobQuery { halt: Some(Halt::Cancel), ..JobQuery::of(request.task_id) };
+        tasks::check(&*self.service, query).await.map(drop)
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {

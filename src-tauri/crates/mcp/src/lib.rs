@@ -3,6 +3,7 @@
 mod handler;
 pub mod http;
 mod stdio;
+mod tasks;
 
 pub use handler::tool_result;
 pub use stdio::serve_stdio;

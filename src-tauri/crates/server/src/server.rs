@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use functray_base::Result;
-use functray_engine::{EngineId, Engines};
+use functray_engine::{EngineId, Engines, PoolId};
 
 use crate::{
     Event, Events, Workspace,
     calls::Calls,
+    jobs::Jobs,
     store::activity::Recorder,
     unblock,
-    workspace::{Options, python_engine},
+    workspace::{Options, dedicated, python_engine},
 };
 
 pub struct Server {
     pub workspace: Arc<Workspace>,
     pub calls: Arc<Calls>,
+    pub jobs: Arc<Jobs>,
     pub engines: Engines,
     pub events: Events,
     pub(crate) recorder: Recorder,
@@ -26,8 +28,10 @@ impl Server {
     pub fn open(options: Options) -> Result<Arc<Self>> {
         let workspace = Workspace::open(options)?;
         let events = workspace.events.clone();
+        let calls = Arc::new(Calls::new(events.clone()));
         Ok(Arc::new(Self {
-            calls: Arc::new(Calls::new(events.clone())),
+            jobs: Arc::new(Jobs::new(workspace.home().clone(), calls.clone())),
+            calls,
             engines: Engines::new(workspace.options().launcher, events.sender_of(Event::Engines)),
             recorder: Recorder::new(workspace.home().clone(), events.sender_of(Event::History)),
             workspace,
@@ -35,7 +39,7 @@ impl Server {
         }))
     }
 
-    /// Follows edits and saves, and lets go of the Python workers of sources that are gone.
+    /// Follows edits and saves, and lets go of the workers of sources that are gone.
     pub fn start_watching(self: &Arc<Self>) {
         self.workspace.start_watching();
         let server = Arc::downgrade(self);
@@ -45,9 +49,14 @@ impl Server {
                 && let Some(server) = server.upgrade()
             {
                 let sources = &server.workspace.snapshot().catalog.sources;
-                server.engines.retain(|id| {
-                    !matches!(id, EngineId::Python { .. })
-                        || sources.iter().any(|source| python_engine(source) == *id)
+                server.engines.retain(|PoolId { engine, dedicated_to }| match engine {
+                    EngineId::Python { .. } => {
+                        sources.iter().any(|it| python_engine(it) == *engine)
+                    }
+                    _ => {
+                        dedicated_to.is_none()
+                            || sources.iter().any(|it| dedicated(it) == *dedicated_to)
+                    }
                 });
             }
         });
@@ -75,9 +84,11 @@ impl Server {
 
     /// Ends the calls and the engines, and writes out the history.
     pub async fn close(&self) {
+        self.jobs.begin_closing();
         self.calls.interrupt_all();
         self.engines.close().await;
         self.calls.ended(|_| true).await;
+        self.jobs.close().await;
         let recorder = self.recorder.clone();
         unblock(move || recorder.flush()).await;
     }

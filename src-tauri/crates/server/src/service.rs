@@ -9,12 +9,25 @@ use functray_engine::{EngineId, Progress};
 use futures_util::stream::BoxStream;
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, Session, tools::Answer, unblock};
+use crate::{
+    Event, Session,
+    jobs::{JobQuery, JobReport, JobStatus, Submission},
+    tools::Answer,
+    unblock,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
     ListTools,
     CallTool(ToolCall),
+    /// Answers with a job in place of an answer if the call takes long.
+    CallAsTask(ToolCall),
+    /// Answers with a job, or with the call's refusal.
+    StartJob(ToolCall),
+    /// One of the caller's own.
+    CheckJob(JobQuery),
+    CheckAnyJob(JobQuery),
+    ListAllJobs,
     Reload,
     StartEngine(EngineId),
     /// Answers whether there is a window to show.
@@ -33,9 +46,30 @@ pub struct ToolCall {
 pub enum Response {
     Tools(Vec<FunctionRecord>),
     Answer(Answer),
+    Started(JobStatus),
+    Job(JobReport),
+    Jobs(Vec<JobStatus>),
     Reloaded(ReloadReport),
     Whether(bool),
     Done(()),
+}
+
+impl Request {
+    pub fn tool_call(&self) -> Option<&ToolCall> {
+        match self {
+            Self::CallTool(call) | Self::CallAsTask(call) | Self::StartJob(call) => Some(call),
+            _ => None,
+        }
+    }
+}
+
+impl From<Submission> for Response {
+    fn from(submission: Submission) -> Self {
+        match submission {
+            Submission::Answered(answer) => answer.into(),
+            Submission::Job(status) => status.into(),
+        }
+    }
 }
 
 /// Serves one caller in one mode.
@@ -59,6 +93,17 @@ pub async fn call_tool(service: &dyn Service, call: ToolCall, progress: Progress
     answer.unwrap_or_else(|fault| Answer::error(fault.message))
 }
 
+/// For a request that may make a job of its call. Every failure is an answer.
+pub async fn submit(service: &dyn Service, request: Request, progress: Progress) -> Submission {
+    match service.request(request, progress).await {
+        Ok(Response::Started(status)) => Submission::Job(status),
+        response => {
+            let answer = response.and_then(typed);
+            Submission::Answered(answer.unwrap_or_else(|fault| Answer::error(fault.message)))
+        }
+    }
+}
+
 fn typed<T: TryFrom<Response>>(response: Response) -> Result<T> {
     response.try_into().map_err(|_| Error::new(ErrorCode::Io, "Functray answered another request."))
 }
@@ -70,6 +115,14 @@ impl Service for Session {
         Ok(match request {
             Request::ListTools => self.tools().await?.into(),
             Request::CallTool(call) => self.call(call, progress).await.into(),
+            Request::CallAsTask(call) => self.call_as_task(call, progress).await.into(),
+            Request::StartJob(call) => {
+                self.all_jobs()?;
+                self.submit_job(self.call_of(call, progress)).await.into()
+            }
+            Request::CheckJob(query) => self.own_job(&query, &progress).await?.into(),
+            Request::CheckAnyJob(query) => self.all_jobs()?.check(&query, &progress).await?.into(),
+            Request::ListAllJobs => self.all_jobs()?.list().await?.into(),
             Request::Reload => {
                 let workspace = server.workspace.clone();
                 unblock(move || workspace.reload()).await?.into()

@@ -159,7 +159,8 @@ impl Site {
             };
             for (_, endpoint) in self.endpoints.lock().extract_if(is_gone) {
                 // Calls that have begun still get their answer, or their refusal.
-                let calls = self.server.calls.ended(|call| call.token.is_some());
+                let calls =
+                    self.server.calls.ended(|call| call.token.is_some() && call.job.is_none());
                 tokio::spawn(async move {
                     calls.await;
                     tokio::time::sleep(DELIVERY_TIME).await;

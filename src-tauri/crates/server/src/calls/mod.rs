@@ -1,13 +1,15 @@
 //! The one registry of calls. Activity, approvals, revocation and shutdown all read it.
 
+mod detaching;
 mod history;
 mod pipeline;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 use std::{collections::BTreeMap, panic::AssertUnwindSafe, sync::Arc};
 
-use functray_base::unix_now;
+use functray_base::{Outcome, unix_now};
 use functray_engine::{Controls, Progress};
 use futures_util::{
     FutureExt,
@@ -31,6 +33,8 @@ pub struct CallStatus {
     /// Seconds since 1970.
     pub started: i64,
     pub state: CallState,
+    /// The id of the job that it has become.
+    pub job: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -79,6 +83,13 @@ struct Record {
     /// Taken by whoever waits.
     answer: Option<oneshot::Receiver<Answer>>,
     ended: CancellationToken,
+    /// It has passed the rules and the check of its arguments.
+    is_checked: bool,
+    hold: Option<waiting::Hold>,
+    /// To add to its answer.
+    note: Option<String>,
+    /// From its end on.
+    outcome: Option<Outcome>,
 }
 
 impl Calls {
@@ -93,7 +104,7 @@ impl Calls {
         run: impl FnOnce(u64, Call, Controls) -> Run,
     ) -> u64
     where
-        Run: Future<Output = Answer> + Send + 'static,
+        Run: Future<Output = (Answer, Outcome)> + Send + 'static,
     {
         let (answerer, answer) = oneshot::channel();
         let controls = Controls::default();
@@ -108,6 +119,7 @@ impl Calls {
                 token: call.caller.token().map(str::to_owned),
                 started: unix_now(),
                 state: CallState::Queued,
+                job: None,
             },
             controls: controls.clone(),
             progress: call.progress.clone(),
@@ -115,15 +127,24 @@ impl Calls {
             answerer: Some(answerer),
             answer: Some(answer),
             ended: CancellationToken::new(),
+            is_checked: false,
+            hold: None,
+            note: None,
+            outcome: None,
         };
         records.by_id.insert(id, record);
         drop(records);
 
         let run = AssertUnwindSafe(run(id, call, controls)).catch_unwind();
         let calls = self.clone();
-        tokio::spawn(run.map(move |answer| {
-            let answer = answer.unwrap_or_else(|_| Answer::error("Functray failed. See its log."));
+        tokio::spawn(run.map(move |ended| {
+            let panicked = |_| (Answer::error("Functray failed. See its log."), Outcome::Failed);
+            let (mut answer, outcome) = ended.unwrap_or_else(panicked);
             calls.change(id, |record| {
+                if let Some(note) = record.note.take() {
+                    answer.add_note(note);
+                }
+                record.outcome = Some(outcome);
                 record.answer_with(answer);
                 record.status.state = CallState::Done;
                 record.ended.cancel();
@@ -205,7 +226,9 @@ impl Calls {
 
 impl Record {
     fn answer_with(&mut self, answer: Answer) {
-        if let Some(answerer) = self.answerer.take() {
+        // Nobody is held up by a job, so it is answered only by its real end.
+        let is_due = self.status.job.is_none() || self.outcome.is_some();
+        if let Some(answerer) = self.answerer.take_if(|_| is_due) {
             let _ = answerer.send(answer);
         }
     }

@@ -41,7 +41,12 @@ impl Server {
         })
     }
 
-    async fn run(self: Arc<Self>, id: u64, mut call: Call, controls: Controls) -> Answer {
+    async fn run(
+        self: Arc<Self>,
+        id: u64,
+        mut call: Call,
+        controls: Controls,
+    ) -> (Answer, Outcome) {
         let mut draft = Draft::begin(&call, &self.workspace.snapshot());
         let (answer, outcome) = match self.attempt(id, &mut call, &controls, &mut draft).await {
             Ok(done) => done,
@@ -51,7 +56,7 @@ impl Server {
             Err(refusal) => (Answer::error(refusal.message), Outcome::Refused),
         };
         self.record(draft, call, &answer, outcome);
-        answer
+        (answer, outcome)
     }
 
     /// An error says why the call never ran.
@@ -71,6 +76,7 @@ impl Server {
         let approval = tool.needs_approval.then(|| approval(call, &snapshot));
         let arguments = arguments::prepare(&tool.function, std::mem::take(&mut call.arguments));
         let arguments = arguments.map_err(|fault| wrong_arguments(&tool, &fault))?;
+        self.calls.change(id, |record| record.is_checked = true);
         if let Some(approval) = approval {
             call.progress.report("Waiting for the user's approval");
             self.ask(id, approval, controls).await?;
@@ -78,7 +84,7 @@ impl Server {
 
         let mut invocation = snapshot.invocation(&tool, arguments);
         let environment = &invocation.environment;
-        let turn = self.engines.turn(environment, &call.progress, &controls.cancel).await?;
+        let turn = self.turn(id, call, environment, controls).await?;
         let mut turn = turn.ok_or_else(|| Error::invalid(UNSTARTED))?;
         let started = turn.start(environment, invocation.timeout, controls, &call.progress).await;
         if let Err(failure) = started {

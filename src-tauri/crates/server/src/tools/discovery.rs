@@ -154,17 +154,20 @@ fn with_helpers(mut page: Value, view: &View) -> Answer {
     Answer::structured(page)
 }
 
-/// The function and the arguments that a `call-func` names.
+/// The function and the arguments that a call of `tool` names.
 /// On failure the call is left whole, for the history.
-pub(super) fn unwrap_call(call: &mut JsonObject) -> Result<(String, JsonObject), String> {
+pub(super) fn unwrap_call(
+    tool: &str,
+    call: &mut JsonObject,
+) -> Result<(String, JsonObject), String> {
     let Some(Value::String(id)) = call.get("id").cloned() else {
         return Err(format!(
-            r#"{CALL} needs the function's id: {{"id": "...", "arguments": {{...}}}}."#
+            r#"{tool} needs the function's id: {{"id": "...", "arguments": {{...}}}}."#
         ));
     };
     if let Some(stray) = call.keys().find(|key| *key != "id" && *key != "arguments") {
         return Err(format!(
-            "{CALL} takes no `{}`. Put the function's arguments inside `arguments`.",
+            "{tool} takes no `{}`. Put the function's arguments inside `arguments`.",
             shorten(stray, 80)
         ));
     }

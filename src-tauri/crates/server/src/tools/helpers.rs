@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use functray_base::{Error, JsonObject, Result, text::shorten};
 use functray_catalog::{Annotations, FunctionRecord, InputSchema};
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use strum::VariantArray;
 
 use super::{Answer, Session, discovery};
@@ -18,7 +18,10 @@ pub const HELPER_SET: &str = "functray";
 pub const HELPER_SCRIPT: &str = "functray__helpers";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
-pub enum Helper {}
+pub enum Helper {
+    StartJob,
+    CheckJob,
+}
 
 struct Spec {
     name: &'static str,
@@ -32,14 +35,49 @@ struct Spec {
 
 impl Helper {
     fn spec(self) -> Spec {
-        match self {}
+        match self {
+            Self::StartJob => Spec {
+                name: "start-job",
+                title: "Start a long call in the background",
+                description: "Starts one of the user's functions as a job, and answers at once with the job's id. \
+                    Use it for a call that may take over a minute, or to start several at a time. The job goes on \
+                    if you exit, unless the answer says otherwise. Get its result with check-job.",
+                properties: json!({
+                    "id": {"type": "string", "description": "The function's tool name or id."},
+                    "arguments": {"type": "object", "additionalProperties": true, "description": "The function's arguments by name, matching its inputSchema."},
+                }),
+                required: &["id"],
+                annotations: Annotations::default(),
+            },
+            Self::CheckJob => Spec {
+                name: "check-job",
+                title: "Get a job's result, wait for it, cancel it, or list jobs",
+                description: "Gives a job's result once it has ended, just as the function would have. Until then, \
+                    it gives the job's state, the seconds elapsed and its latest output. With no job, it lists \
+                    your jobs, also those from before you were restarted.",
+                properties: json!({
+                    "job": {"type": "string", "description": "The id that start-job gave. Leave it out to list your jobs."},
+                    "wait": {"type": "number", "minimum": 0, "default": 0, "description": "Seconds to wait for the job's end. 50 is within every agent's time limit."},
+                    "cancel": {"type": "boolean", "default": false, "description": "Cancels the job."},
+                }),
+                required: &[],
+                annotations: Annotations {
+                    idempotent_hint: true,
+                    open_world_hint: false,
+                    ..Annotations::default()
+                },
+            },
+        }
     }
 }
 
 impl Session {
     /// Runs a helper that the caller has.
-    pub(super) async fn help(&self, helper: Helper, _call: Call) -> Result<Answer> {
-        match helper {}
+    pub(super) async fn help(&self, helper: Helper, call: Call) -> Result<Answer> {
+        match helper {
+            Helper::StartJob => Ok(self.start_job(call).await),
+            Helper::CheckJob => self.check_job(call).await,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod answer;
 mod discovery;
 mod helpers;
+mod jobs;
 mod mode;
 mod session;
 

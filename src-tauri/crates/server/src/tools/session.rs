@@ -1,6 +1,9 @@
 //! One caller in one mode, whatever transport brought it.
 
-use std::sync::Arc;
+use std::{
+    ops::ControlFlow::{self, Break, Continue},
+    sync::Arc,
+};
 
 use functray_base::Result;
 use functray_catalog::FunctionRecord;
@@ -16,6 +19,7 @@ use crate::{
     Server,
     access::{Caller, Tool, View},
     calls::Call,
+    jobs::Submission,
     service::ToolCall,
     unblock,
 };
@@ -64,7 +68,12 @@ impl Session {
         let find = match (self.mode, call.name.as_str()) {
             (Mode::List, LIST) => discovery::list,
             (Mode::Search, SEARCH) => discovery::search,
-            _ => return self.run(self.call_of(call, progress)).await,
+            _ => {
+                return match self.resolve(self.call_of(call, progress)).await {
+                    Continue(call) => self.server.calls.wait(self.server.submit(call)).await,
+                    Break(answer) => answer,
+                };
+            }
         };
         let found = match self.view().await {
             // Building a large index must not hold up other callers.
@@ -77,28 +86,38 @@ impl Session {
         found.unwrap_or_else(Answer::error)
     }
 
-    async fn run(&self, mut call: Call) -> Answer {
+    /// As [`Self::call`], but a long call of a function becomes a job.
+    pub(crate) async fn call_as_task(&self, call: ToolCall, progress: Progress) -> Submission {
+        if !self.mode.runs_function(&call.name) {
+            return Submission::Answered(self.call(call, progress).await);
+        }
+        match self.resolve(self.call_of(call, progress)).await {
+            Continue(call) => self.submit_as_task(call).await,
+            Break(answer) => Submission::Answered(answer),
+        }
+    }
+
+    /// Gives the call of a function that this stands for, or answers it if it stands for none.
+    async fn resolve(&self, mut call: Call) -> ControlFlow<Answer, Call> {
         if self.mode != Mode::Basic {
             let named = match call.function.as_str() {
-                CALL => discovery::unwrap_call(&mut call.arguments),
+                CALL => discovery::unwrap_call(CALL, &mut call.arguments),
                 _ => {
                     Err(format!("This connection has no such tool. Run functions through {CALL}."))
                 }
             };
             (call.function, call.arguments) = match named {
                 Ok(named) => named,
-                Err(message) => return self.server.refuse(call, message),
+                Err(message) => return Break(self.server.refuse(call, message)),
             };
         }
         if let Some(helper) = Helper::find(&call.function)
             && self.view().await.is_ok_and(|view| view.helpers.contains(&helper))
         {
-            return self
-                .help(helper, call)
-                .await
-                .unwrap_or_else(|fault| Answer::error(fault.message));
+            let answer = self.help(helper, call).await;
+            return Break(answer.unwrap_or_else(|fault| Answer::error(fault.message)));
         }
-        self.server.calls.wait(self.server.submit(call)).await
+        Continue(call)
     }
 
     /// A change to functions that the caller may not see does not show.
@@ -118,7 +137,7 @@ impl Session {
         }))
     }
 
-    async fn view(&self) -> Result<Arc<View>> {
+    pub(super) async fn view(&self) -> Result<Arc<View>> {
         let view = self.server.workspace.current_with_edits().await?.view(&self.caller)?;
         self.server.note_use(&self.caller);
         Ok(view)

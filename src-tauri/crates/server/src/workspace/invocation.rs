@@ -1,6 +1,6 @@
 //! Puts a function of the catalog in the engines' terms.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use functray_catalog::{Function, Language, LoadedSource, SourceKind};
 use functray_engine::{Arguments, Codebase, EngineId, Entry, Environment, Invocation, Target};
@@ -14,6 +14,12 @@ const SCRIPT_WORKERS: usize = 4;
 pub(crate) fn python_engine(loaded: &LoadedSource) -> EngineId {
     let scripts = loaded.source.kind == SourceKind::Scripts;
     EngineId::Python { source: loaded.source.path.clone(), scripts }
+}
+
+/// A source that asks for several MATLABs gets its own, so that evaluated code and the other sources
+/// keep their one workspace.
+pub(crate) fn dedicated(LoadedSource { source, .. }: &LoadedSource) -> Option<PathBuf> {
+    source.workers.is_some_and(|workers| workers > 1).then(|| source.path.clone())
 }
 
 impl Snapshot {
@@ -46,7 +52,12 @@ impl Snapshot {
             adapted: signature.language == Language::Matlab
                 || source.source.kind == SourceKind::Functions,
         });
-        Invocation { environment: self.environment(engine, [source]), entry, arguments, timeout }
+        let mut environment = self.environment(engine, [source]);
+        if signature.language != Language::Python {
+            environment.workers = source.source.workers.unwrap_or(1);
+            environment.dedicated_to = dedicated(source);
+        }
+        Invocation { environment, entry, arguments, timeout }
     }
 
     pub(crate) fn environment<'a>(
@@ -54,8 +65,13 @@ impl Snapshot {
         engine: EngineId,
         sources: impl IntoIterator<Item = &'a Arc<LoadedSource>>,
     ) -> Environment {
-        let mut environment =
-            Environment { engine, workers: 1, codebases: Vec::new(), setup: self.setup.clone() };
+        let mut environment = Environment {
+            engine,
+            workers: 1,
+            dedicated_to: None,
+            codebases: Vec::new(),
+            setup: self.setup.clone(),
+        };
         for loaded in sources {
             environment.codebases.push(self.codebase(loaded));
             if let EngineId::Python { scripts, .. } = environment.engine {

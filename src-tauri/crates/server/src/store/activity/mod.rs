@@ -1,10 +1,12 @@
 //! The history of calls, in SQLite, shared by every process of a home.
 
+mod jobs;
 mod recorder;
 
 use std::{collections::HashMap, path::PathBuf, time::Duration};
 
 use functray_base::{Error, ErrorCode, Home, Outcome, Result, files};
+pub(crate) use jobs::Runner;
 pub(crate) use recorder::Recorder;
 use rusqlite::{Connection, ErrorCode as Sqlite, Row, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
@@ -91,12 +93,13 @@ impl Activity {
         rows.and_then(Iterator::collect).map_err(unusable)
     }
 
-    /// Forgets every call, and deletes the files that hold long results.
+    /// Forgets every call and every job that has ended, and deletes the files that hold long results.
     pub fn clear(self) -> Result<()> {
+        let _ = self.settle_jobs();
         let Self { home, database } = self;
         super::results::clear(&home);
         let cleared =
-            database.execute_batch("DELETE FROM calls; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);");
+            database.execute_batch("DELETE FROM calls; DELETE FROM jobs WHERE ended NOT NULL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);");
         drop(database);
         let fault = cleared.err().filter(|cause| !set_aside_if_damaged(&home, cause));
         let _ = std::fs::remove_file(path(&home, ".damaged"));
@@ -166,6 +169,7 @@ fn connect(home: &Home) -> rusqlite::Result<Connection> {
             ));
         }
     }
+    database.execute_batch(jobs::SCHEMA)?;
     database.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256;")?;
     Ok(database)
 }
