@@ -2,6 +2,7 @@
 
 mod answer;
 mod discovery;
+mod escape;
 mod helpers;
 mod jobs;
 mod mode;
