@@ -4,6 +4,7 @@ mod answer;
 mod discovery;
 mod escape;
 mod helpers;
+mod jobs;
 mod mode;
 mod session;
 
