@@ -15,6 +15,11 @@ impl Budget {
         Self(VALUE_BYTES)
     }
 
+    /// For one of several threads. It is generous, since their work is only roughly even.
+    pub fn share(threads: usize) -> Self {
+        Self(VALUE_BYTES.min(2 * VALUE_BYTES / threads))
+    }
+
     pub fn spend(&mut self, bytes: usize) -> FormatResult<()> {
         self.0 = self.0.checked_sub(bytes).ok_or_else(|| {
             format!(

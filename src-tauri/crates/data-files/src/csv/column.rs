@@ -35,7 +35,16 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Empties a column that only began as plain numbers. Returns whether it must be gathered again.
+    pub fn append(&mut self, below: Self) {
+        self.doubles.extend(below.doubles);
+        self.cells.extend(below.cells);
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.doubles.len() / size_of::<f64>() + self.cells.len()
+    }
+
+    /// Empties a column that is plain numbers only in part. Returns whether it must be gathered again.
     pub fn restart_if_mixed(&mut self) -> bool {
         if !self.doubles.is_empty() && !self.cells.is_empty() {
             *self = Self { keeps_all_cells: true, ..Self::default() };

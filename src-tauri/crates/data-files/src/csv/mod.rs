@@ -1,11 +1,12 @@
 //! CSV as people save it.
 //!
-//! `rows` splits the text, `dialect` finds the delimiter and the header from the first rows, and
-//! `column` decides what each column holds from all of its cells.
+//! `rows` splits the text, `dialect` finds the delimiter and the header from the first rows,
+//! `gather` sorts the cells into columns, and `column` decides what each holds from all its cells.
 
 mod cell;
 mod column;
 mod dialect;
+mod gather;
 mod number;
 mod rows;
 mod write;
@@ -19,8 +20,8 @@ use functray_base::{
 
 use crate::{Budget, FormatResult, list_names, quote};
 use cell::Cell;
-use column::Column;
 use dialect::Dialect;
+use gather::{Place, gather};
 use rows::{Rows, line_at, used_width};
 pub use write::write;
 
@@ -59,7 +60,8 @@ pub fn read(bytes: Vec<u8>, name: Option<&str>) -> FormatResult<Value> {
 
 fn decode(bytes: Vec<u8>) -> FormatResult<String> {
     let text::Decoded { text, encoding, is_malformed } = text::decode(&bytes, UTF_8);
-    let invalid = if is_malformed { text.find('\u{fffd}') } else { text.find('\0') };
+    let invalid =
+        if is_malformed { text.find('\u{fffd}') } else { memchr::memchr(0, text.as_bytes()) };
     match invalid {
         None => Ok(text),
         Some(offset) => Err(format!(
@@ -85,67 +87,4 @@ fn read_matrix(dialect: &Dialect, budget: &mut Budget) -> FormatResult<Value> {
         shape => shape.to_vec(),
     };
     Ok(Array { shape, ..*array }.into())
-}
-
-/// Which cell of each row goes to which column of the result.
-struct Place {
-    cell: usize,
-    column: usize,
-}
-
-fn gather<'a>(
-    dialect: &Dialect<'a>,
-    mut places: Vec<Place>,
-    budget: &mut Budget,
-) -> FormatResult<Vec<Column<'a>>> {
-    let mut columns = vec![Column::default(); places.last().map_or(0, |last| last.column + 1)];
-    let fill = |columns: &mut [Column<'a>], places: &[Place], budget: &mut Budget| {
-        for_each_row(dialect, |row| {
-            budget.spend(places.len() * size_of::<f64>())?;
-            for place in places {
-                columns[place.column].push(row[place.cell], dialect);
-            }
-            Ok(())
-        })
-    };
-    fill(&mut columns, &places, budget)?;
-    places.retain(|place| columns[place.column].restart_if_mixed());
-    if !places.is_empty() {
-        // These cells are paid for already.
-        fill(&mut columns, &places, &mut Budget::new())?;
-    }
-    Ok(columns)
-}
-
-/// Visits the rows of data, each with exactly one cell for each column.
-fn for_each_row<'a>(
-    dialect: &Dialect<'a>,
-    mut visit: impl FnMut(&[Cell<'a>]) -> FormatResult<()>,
-) -> FormatResult<()> {
-    let mut rows = Rows::new(dialect.table, dialect.delimiter);
-    let mut row = Vec::new();
-    let mut is_first = true;
-    while rows.read(&mut row)? {
-        if let Some(cell) = row.iter().find(|cell| cell.has_broken_quotes()) {
-            return Err(format!(
-                "{} has unmatched quotes. Close them, and double any quote inside.",
-                dialect.cite(*cell)
-            ));
-        }
-        if std::mem::take(&mut is_first) {
-            if dialect.names.is_some() {
-                continue;
-            }
-        } else if dialect.width == 1 && row[0].follows_blank_line(dialect.text) {
-            return Err(format!(
-                "the blank line above line {} may be a missing value. Remove it, or write NaN.",
-                row[0].line(dialect.text)
-            ));
-        }
-        if row.len() < dialect.width || used_width(&row) > dialect.width {
-            return Err(dialect::uneven(dialect.text, &row, dialect.width));
-        }
-        visit(&row[..dialect.width])?;
-    }
-    Ok(())
 }

@@ -1,9 +1,9 @@
 //! Splits text into rows of cells, without copying it.
 //!
 //! The `csv` crate does not tell which cells were quoted, lets an unclosed quote swallow the rest
-//! of the file, and takes as long to split a file as pandas takes to read it.
+//! of the file, and copies each cell.
 
-use memchr::{arch::all::memchr::Three, memchr};
+use memchr::{memchr, memchr3};
 
 use super::Cell;
 use crate::{Budget, FormatResult};
@@ -11,12 +11,11 @@ use crate::{Budget, FormatResult};
 pub struct Rows<'a> {
     rest: &'a str,
     delimiter: u8,
-    cell_ends: Three,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a str, delimiter: u8) -> Self {
-        Self { rest: text, delimiter, cell_ends: Three::new(delimiter, b'\n', b'\r') }
+        Self { rest: text, delimiter }
     }
 
     /// What follows the rows that were read.
@@ -53,7 +52,8 @@ impl<'a> Rows<'a> {
         while bytes.get(at) == Some(&b'"') {
             at = memchr(b'"', &bytes[at + 1..]).map_or(bytes.len(), |length| at + length + 2);
         }
-        self.cell_ends.find(&bytes[at..]).map_or(bytes.len(), |length| at + length)
+        memchr3(self.delimiter, b'\n', b'\r', &bytes[at..])
+            .map_or(bytes.len(), |length| at + length)
     }
 }
 

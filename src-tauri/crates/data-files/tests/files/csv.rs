@@ -106,6 +106,19 @@ fn what_is_unclear_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_long_file_is_read_in_order() {
+    let padding = "x".repeat(1000);
+    let rows: String = (0..3000).map(|row| format!("{row},{row},{padding}\r\n")).collect();
+    let text = format!("\"n\",id,note\n{rows}NA,007,\n");
+    let table = json!(read_bytes("csv", &text, None).unwrap());
+    for row in 0..3000 {
+        assert_eq!(table[row], json!({"n": row as f64, "id": row.to_string(), "note": padding}));
+    }
+    assert_eq!(table[3000], json!({"n": "NaN", "id": "007", "note": null}));
+    assert_refused(read_bytes("csv", text + "1\n", None), "line 3003 has 1 cell");
+}
+
+#[test]
 fn writes_plain_csv() {
     for (value, expected) in [
         (json!([[1, 2], [3, 4]]), "1,2\n3,4\n"),
