@@ -10,6 +10,7 @@ mod words;
 use std::collections::HashMap;
 
 use functray_base::JsonObject;
+use functray_catalog::SELF;
 use lexicon::{Lexicon, Term};
 use ranking::Ranking;
 use serde_json::Value;
@@ -75,7 +76,8 @@ impl Document<'_> {
                 visit(Field::ParameterText, text);
             }
             let properties = schema.get("properties").and_then(Value::as_object);
-            for (name, property) in properties.into_iter().flatten() {
+            // Every method says "pass the handle" of its `self`, which "low pass" must not find.
+            for (name, property) in properties.into_iter().flatten().filter(|it| it.0 != SELF) {
                 visit(Field::ParameterName, name);
                 schemas.extend(property.as_object());
             }

@@ -188,3 +188,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_class_is_found_by_its_properties_and_a_method_by_either_name() {
+    let object = json!({"properties": {"self": {"description": "Pass the handle of a Pump."}}});
+    let members = [("Pump", "Moves water.\n\nProperties: flow_rate."), ("Pump.prime", "Fills it.")];
+    let index = Index::new(members.into_iter().map(|(name, description)| Document {
+        id: name,
+        name,
+        title: name,
+        description,
+        category: "general",
+        tags: &[],
+        input_schema: object.as_object().unwrap().clone(),
+    }));
+    assert_eq!(index.search("flow rate", 9), [0]);
+    assert_eq!(index.search("pump", 9), [0, 1]);
+    assert_eq!(index.search("Pump_prime", 9), [1, 0]);
+    assert_eq!(index.search("prime", 9), [1]);
+    assert_eq!(index.search("low pass", 9), [0; 0]);
+}
