@@ -11,7 +11,7 @@ function value = functray_argument(given, name, shape, type, validators, default
             value = converted(value, type);
         end
         if ~isempty(shape)
-            value = shaped(value, shape, type);
+            value = shaped(value, shape);
         end
         for k = 1:numel(validators)
             validators{k}(value);
@@ -26,6 +26,10 @@ function value = converted(value, type)
     is_number = isnumeric(value) || islogical(value);
     if strcmp(type, 'string')
         value = functray_string(value);
+    elseif isstring(value) && any(strcmp(type, {'char', 'double'}))
+        value = feval(type, value);
+    elseif isstring(value) && strcmp(type, 'cell')
+        value = cellstr(value);
     elseif strcmp(type, 'cell') && isempty(value)
         value = {};
     elseif strcmp(type, 'char') && (is_number || iscellstr(value)) || ...
@@ -36,14 +40,9 @@ function value = converted(value, type)
     end
 end
 
-function value = shaped(value, shape, type)
-    % Text may be a string, whose size is 1 by 1, unless it is declared as char.
-    if ischar(value) && size(value, 1) <= 1 && ~strcmp(type, 'char') && fits([1 1], shape) || ...
-       fits(size(value), shape)
+function value = shaped(value, shape)
+    if fits(size(value), shape)
         return
-    end
-    if ischar(value) && strcmp(type, 'string')
-        value = {value};
     end
     filled = shape;
     if isscalar(value)
@@ -55,7 +54,7 @@ function value = shaped(value, shape, type)
     elseif isvector(value) && any(shape == 1) && fits(fliplr(size(value)), shape)
         value = value.';
     else
-        wanted = strrep(strjoin(functray_string(shape), ','), 'NaN', ':');
+        wanted = strrep(regexprep(sprintf('%d,', shape), ',$', ''), 'NaN', ':');
         error('functray:badArgument', 'Value must be of size (%s), not %s.', ...
               wanted, mat2str(size(value)));
     end

@@ -4,7 +4,9 @@ function value = functray_empty(type, varargin)
     if nargin > 1
         value = zeros(varargin{:});
     end
-    if any(strcmp(type, {'string', 'cell'}))
+    if strcmp(type, 'string')
+        value = functray_string(value);
+    elseif strcmp(type, 'cell')
         value = cell(size(value));
     else
         value = cast(value, type);

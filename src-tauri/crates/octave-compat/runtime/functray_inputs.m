@@ -33,6 +33,9 @@ end
 function found = matching(text, names)
     % As in MATLAB, a name may be in any letter case, and cut short.
     found = {};
+    if isstring(text) && isscalar(text)
+        text = char(cellstr(text));
+    end
     if ischar(text) && isrow(text) && ~isempty(text)
         found = names(strcmp(names, text));
         if isempty(found)

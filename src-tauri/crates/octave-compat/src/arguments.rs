@@ -17,9 +17,8 @@ use functray_matlab_syntax::{
 };
 
 use super::{
-    edits::quoted,
-    flow::{Walk, received},
-    kind::{ARRAY, CHARS, Kind, LIST, Part, Passed, STRING},
+    edits::{Edits, quoted},
+    rewrite::Rewrite,
 };
 
 fn output_check(output: &str) -> String {
@@ -37,8 +36,8 @@ fn sorting(arguments: &[Argument]) -> String {
         names += &format!(", {{{}}}", quoted.join(", "));
     }
     let required = with_role(Role::Positional).filter(|it| it.default.is_empty()).count();
-    let (positional, repeating) =
-        (with_role(Role::Positional).count(), with_role(Role::Repeating).count());
+    let positional = with_role(Role::Positional).count();
+    let repeating = with_role(Role::Repeating).count();
     // MATLAB leaves options out of `nargin`.
     let count = if options.is_empty() { "" } else { " nargin = numel(varargin);" };
     format!(
@@ -46,164 +45,128 @@ fn sorting(arguments: &[Argument]) -> String {
     )
 }
 
-/// The kind of a value after its conversion to the declared class.
-fn converted(kind: Kind, argument: &Argument) -> Kind {
-    match argument.class.as_str() {
-        "" | "cell" | "struct" | "function_handle" => kind,
-        "string" if argument.size == [Some(1), Some(1)] => kind.only(ARRAY).with(STRING),
-        "string" => kind.only(ARRAY).with(STRING | LIST),
-        "char" => Kind::of(CHARS),
-        _ => Kind::default(),
-    }
-}
-
+/// The problems of a file that is Octave's.
 pub fn skipped_blocks(file: &Path, syntax: &Syntax) -> Vec<Problem> {
-    let Some(line) = syntax.octave_only else { return Vec::new() };
+    let reason = match syntax.octave_only {
+        Some(line) => format!("line {line} has syntax that only Octave accepts"),
+        None => "its language is declared as Octave".to_owned(),
+    };
     let cause = format!(
-        "Octave skips this `arguments` block, and the file is not adapted because line {line} has \
-         syntax that only Octave accepts."
+        "Octave skips this `arguments` block, and the file is not adapted because {reason}."
     );
-    let fix = "Use MATLAB's syntax throughout the file, or check the arguments with `nargin`.";
+    let fix = "Write the whole file for MATLAB, or check the arguments with `nargin`.";
     let blocks = syntax.statements.iter().filter(|statement| statement.keyword() == "arguments");
     blocks.map(|block| Problem::new(file, &cause, fix).at(block.line())).collect()
 }
 
-impl<'a> Walk<'a> {
-    pub fn arguments_blocks(&mut self, function: &'a Function<'a>, passed: &Passed) {
-        let syntax = self.syntax;
-        let blocks = &syntax.statements[function.header + 1..function.body.start];
+/// The validators and defaults must have had their own edits already.
+pub fn adapt(file: &Path, syntax: &Syntax, made: &mut Rewrite) {
+    for function in syntax.functions.iter().filter(|it| it.body.start > it.header + 1) {
         let arguments = syntax.arguments(function);
-        self.found.is_matlab |= !blocks.is_empty();
-        let inputs = || arguments.iter().filter(|argument| argument.role != Role::Output);
-        let mut declared: Vec<_> = inputs().map(|argument| argument.variable).collect();
-        declared.dedup_by(|one, next| one == next && *one != "~");
+        made.makes_strings |= arguments.iter().any(|argument| argument.class == "string");
+        made.doubts.line.get_or_insert(syntax.statements[function.header + 1].line());
+        made.problems.extend(blocks(file, syntax, function, &arguments, &mut made.for_meaning));
+    }
+}
 
-        let mut opening = String::new();
-        let fault = if let Some(unknown) = inputs().find(|argument| argument.role == Role::Unknown)
-        {
-            let cause = "This line of the `arguments` block cannot be adapted for Octave.";
-            Some((unknown.tokens[0].line, cause, "Declare each argument and option by its name."))
-        } else if !declared.is_empty() && !function.parameters.iter().map(|it| it.name).eq(declared)
-        {
-            let cause = "The `arguments` block does not match the function's parameters.";
-            Some((blocks[0].line(), cause, "Declare each parameter once, in the same order."))
-        } else {
-            None
-        };
-        if let Some((line, cause, fix)) = fault {
-            self.problem(line, cause, fix);
-            opening = format!("error('functray:notAdapted', '%s', {});", quoted(cause));
-        } else if inputs().next().is_some() {
-            opening = sorting(&arguments);
+fn blocks(
+    file: &Path,
+    syntax: &Syntax,
+    function: &Function,
+    arguments: &[Argument],
+    edits: &mut Edits,
+) -> Option<Problem> {
+    let blocks = &syntax.statements[function.header + 1..function.body.start];
+    let inputs = || arguments.iter().filter(|argument| argument.role != Role::Output);
+    let mut declared: Vec<_> = inputs().map(|argument| argument.variable).collect();
+    declared.dedup_by(|one, next| one == next && *one != "~");
+
+    let problem = if let Some(unknown) = inputs().find(|argument| argument.role == Role::Unknown) {
+        let cause = "This line of the `arguments` block cannot be adapted for Octave.";
+        let fix = "Declare each argument and option by its name.";
+        Some(Problem::new(file, cause, fix).at(unknown.tokens[0].line))
+    } else if !declared.is_empty() && !function.parameters.iter().map(|it| it.name).eq(declared) {
+        let cause = "The `arguments` block does not match the function's parameters.";
+        let fix = "Declare each parameter once, in the same order.";
+        Some(Problem::new(file, cause, fix).at(blocks[0].line()))
+    } else {
+        None
+    };
+    let mut opening = match &problem {
+        Some(problem) => format!("error('functray:notAdapted', '%s', {});", quoted(&problem.cause)),
+        None if inputs().next().is_some() => sorting(arguments),
+        None => String::new(),
+    };
+    if !opening.is_empty() && !function.parameter_tokens.is_empty() {
+        edits.replace(span(&function.parameter_tokens), "varargin");
+    }
+    for statement in blocks.iter().filter(|it| problem.is_some() || !it.keyword().is_empty()) {
+        edits.replace(span(&statement.tokens), std::mem::take(&mut opening));
+    }
+    if problem.is_none() {
+        let repeating = inputs().filter(|argument| argument.role == Role::Repeating).count();
+        for (position, argument) in inputs().enumerate() {
+            declaration(argument, position, repeating, edits);
         }
-        if !opening.is_empty() && !function.parameter_tokens.is_empty() {
-            self.found.edits.replace(span(&function.parameter_tokens), "varargin");
-        }
-        for statement in blocks.iter().filter(|it| fault.is_some() || !it.keyword().is_empty()) {
-            self.found.edits.replace(span(&statement.tokens), std::mem::take(&mut opening));
-        }
-        if fault.is_none() {
-            let repeating = inputs().filter(|argument| argument.role == Role::Repeating).count();
-            for (position, argument) in inputs().enumerate() {
-                self.declaration(argument, position, repeating, passed);
-            }
-            for output in arguments.iter().filter(|argument| argument.role == Role::Output) {
-                self.declaration(output, 0, 0, passed);
-            }
+        for output in arguments.iter().filter(|argument| argument.role == Role::Output) {
+            declaration(output, 0, 0, edits);
+            check_output(syntax, function, output.name, edits);
         }
     }
+    problem
+}
 
-    fn declaration(
-        &mut self,
-        argument: &Argument<'a, 'a>,
-        position: usize,
-        repeating: usize,
-        passed: &Passed,
-    ) {
-        let Argument { name, tokens, validators, default, .. } = *argument;
-        let variable =
-            if argument.variable == "~" { "functray_ignored" } else { argument.variable };
-        let nth = position + 1;
-        let call = match argument.role {
-            Role::Option => format!("{variable} = functray_option({variable}"),
-            Role::Output => {
-                format!("{} = @(value) functray_argument({{value}}", output_check(name))
-            }
-            Role::Repeating => {
-                format!("{variable} = functray_repeating(varargin({nth}:{repeating}:end)")
-            }
-            _ => format!("{variable} = functray_argument(varargin({nth}:min({nth}, end))"),
-        };
-        let lengths =
-            argument.size.iter().map(|it| it.map_or("NaN".into(), |length| length.to_string()));
-        let size = lengths.collect::<Vec<_>>().join(" ");
-        let head = format!("{call}, '{name}', [{size}], '{}', ", argument.class);
+fn declaration(argument: &Argument, position: usize, repeating: usize, edits: &mut Edits) {
+    let Argument { name, tokens, validators, default, .. } = *argument;
+    let variable = if argument.variable == "~" { "functray_ignored" } else { argument.variable };
+    let nth = position + 1;
+    let call = match argument.role {
+        Role::Option => format!("{variable} = functray_option({variable}"),
+        Role::Output => format!("{} = @(value) functray_argument({{value}}", output_check(name)),
+        Role::Repeating => {
+            format!("{variable} = functray_repeating(varargin({nth}:{repeating}:end)")
+        }
+        _ => format!("{variable} = functray_argument(varargin({nth}:min({nth}, end))"),
+    };
+    let lengths =
+        argument.size.iter().map(|it| it.map_or("NaN".into(), |length| length.to_string()));
+    let size = lengths.collect::<Vec<_>>().join(" ");
+    let head = format!("{call}, '{name}', [{size}], '{}', ", argument.class);
 
-        // The validators and the default stay where they are, so that they are adapted like any code.
-        let whole = span(tokens);
-        let tail = if default.is_empty() { whole.end } else { default[0].start };
-        let lazily = if default.is_empty() { "" } else { ", @() " };
-        if validators.is_empty() {
-            self.found.edits.replace(whole.start..tail, format!("{head}{{}}{lazily}"));
-        } else {
-            self.found.edits.replace(whole.start..validators[0].start, head);
-            if !default.is_empty() {
-                self.found.edits.replace(span(validators).end..tail, lazily);
-            }
+    // The validators and the default stay where they are, so that they are adapted like any code.
+    let whole = span(tokens);
+    let tail = if default.is_empty() { whole.end } else { default[0].start };
+    let lazily = if default.is_empty() { "" } else { ", @() " };
+    if validators.is_empty() {
+        edits.replace(whole.start..tail, format!("{head}{{}}{lazily}"));
+    } else {
+        edits.replace(whole.start..validators[0].start, head);
+        if !default.is_empty() {
+            edits.replace(span(validators).end..tail, lazily);
         }
-        let kind = self.value_or_strings(default);
-        self.declare(argument, position, kind, passed);
-        for validator in items(validators) {
-            self.value(validator);
-            let subject = if argument.role == Role::Option {
-                format!("{variable}.{name}")
-            } else {
-                variable.into()
-            };
-            let is_bare = dotted_name(validator).len() == validator.len();
-            let ending = if is_bare { format!("({subject}))") } else { ")".into() };
-            self.found.edits.wrap(span(validator), format!("(@({variable}) "), ending);
-        }
-        self.found.edits.insert(whole.end, ");");
     }
-
-    fn declare(
-        &mut self,
-        argument: &Argument<'a, 'a>,
-        position: usize,
-        mut default: Kind,
-        passed: &Passed,
-    ) {
-        let kind = match argument.role {
-            Role::Option => {
-                default.join(&passed.named.get(argument.name));
-                let mut options = self.variables.take(argument.variable).contents();
-                options.store(&Part::Field(argument.name.into()), &converted(default, argument));
-                options
-            }
-            Role::Repeating => {
-                let each = received(passed, position, "varargin").part(&Part::Item);
-                converted(each, argument).held_in(&Part::Item)
-            }
-            Role::Positional => {
-                default.join(&passed.at(position));
-                converted(default, argument)
-            }
-            _ => self.variables.get(argument.variable),
+    for validator in items(validators) {
+        let subject = match argument.role {
+            Role::Option => format!("{variable}.{name}"),
+            _ => variable.into(),
         };
-        self.set(argument.variable, kind);
+        let is_bare = dotted_name(validator).len() == validator.len();
+        let ending = if is_bare { format!("({subject}))") } else { ")".into() };
+        edits.wrap(span(validator), format!("(@({variable}) "), ending);
     }
+    edits.insert(whole.end, ");");
+}
 
-    /// Checks and converts the declared outputs, where the function returns.
-    pub fn check_outputs(&mut self, function: &'a Function<'a>, offset: usize) {
-        for output in self.syntax.arguments(function).iter().filter(|it| it.role == Role::Output) {
-            let (name, check) = (output.name, output_check(output.name));
-            // The last line of a file may be a comment.
-            let fresh_line = if offset == self.syntax.text.len() { "\n" } else { "" };
-            let text =
-                format!("{fresh_line}if exist('{name}', 'var'), {name} = {check}({name}); end; ");
-            self.found.edits.insert(offset, text);
-            self.set(name, converted(self.variables.get(name), output));
-        }
+/// Checks and converts a declared output wherever the function returns.
+fn check_output(syntax: &Syntax, function: &Function, name: &str, edits: &mut Edits) {
+    let check =
+        format!("if exist('{name}', 'var'), {name} = {}({name}); end; ", output_check(name));
+    let returns =
+        syntax.own_statements(function.body.clone()).filter(|it| it.keyword() == "return");
+    returns.for_each(|statement| edits.insert(statement.tokens[0].start, &check));
+    match syntax.statements.get(function.body.end) {
+        Some(next) => edits.insert(next.tokens[0].start, check),
+        // The last line of a file may be a comment.
+        None => edits.insert(syntax.text.len(), format!("\n{check}")),
     }
 }

@@ -27,10 +27,6 @@ impl Edits {
         self.0.is_empty()
     }
 
-    pub fn first_offset(&self) -> Option<usize> {
-        self.0.iter().map(|edit| edit.range.start).min()
-    }
-
     fn push(&mut self, range: Range<usize>, text: String, place: Place) {
         let order = self.0.len().cast_signed();
         let rank = (place, if place == Place::Before { -order } else { order });
@@ -66,7 +62,9 @@ impl Edits {
     }
 
     pub fn extend(&mut self, other: &Self) {
-        self.0.extend_from_slice(&other.0);
+        for edit in &other.0 {
+            self.push(edit.range.clone(), edit.text.clone(), edit.rank.0);
+        }
     }
 
     pub fn apply(mut self, original: &str) -> String {
@@ -74,10 +72,14 @@ impl Edits {
         let mut text = String::with_capacity(original.len());
         let mut done = 0;
         for edit in &self.0 {
-            let start = edit.range.start.max(done);
+            // It is inside text that is already replaced.
+            if edit.range.start < done {
+                continue;
+            }
+            let start = edit.range.start;
             text += &original[done..start];
             text += &edit.text;
-            done = edit.range.end.max(start);
+            done = edit.range.end;
             text += &" ...\n".repeat(original[start..done].matches('\n').count());
         }
         text + &original[done..]

@@ -1,85 +1,82 @@
-//! Gives MATLAB code MATLAB's meaning on Octave, for a closed list of constructs: `+`, `==` and `~=`
-//! on strings, string arrays, backslashes in double quotes, `arguments` blocks, and the functions at
-//! the end of a script. See `docs/octave.md`.
+//! Gives MATLAB code MATLAB's meaning on Octave. See `docs/octave.md`.
 //!
-//! Text goes in and text comes out, with every line where it was. Code that uses nothing on the list
-//! is not touched.
+//! A string is a real value at run time: an object of the class in `runtime/`. So the rewrite is
+//! local. It turns literals into such objects, and changes the places where Octave cannot dispatch
+//! on them or where they would reach code that knows no strings. It also covers `arguments` blocks,
+//! `name=value`, and the functions at the end of a script.
+//!
+//! Text goes in and text comes out, with every line where it was. A file's dialect is never guessed:
+//! where nothing shows it and the two meanings differ, the calls that reach the file are refused.
 
 mod arguments;
+mod calls;
+mod code;
 mod copies;
+mod dialect;
+mod doubt;
 mod edits;
-mod flow;
-mod kind;
+mod library;
 mod locals;
 mod lookup;
-mod operands;
-mod operators;
+mod reach;
+mod rewrite;
+mod runtime;
 mod source;
+mod survey;
 #[cfg(test)]
 mod tests;
+mod variables;
+mod workspace;
 
-use std::path::{Path, PathBuf};
+use std::{collections::HashMap, path::PathBuf};
 
+pub use dialect::Dialect;
 use functray_base::Problem;
-use serde_json::Value;
+pub use runtime::write_runtime;
 pub use source::Adapter;
-
-/// The functions that adapted code calls. They belong on Octave's path.
-pub static RUNTIME: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/runtime");
+pub use workspace::{Evaluation, Workspace};
 
 /// An adapted file belongs on Octave's path as `{COPY_PREFIX}{name}.m`, where other ones call it.
 pub const COPY_PREFIX: &str = "functray_adapted_";
 
-/// A tool's file, and the schemas of its arguments, which say where the strings are.
-#[derive(Clone, Debug, PartialEq)]
+/// A tool's file.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
     pub file: PathBuf,
-    pub positional: Vec<Value>,
-    pub named: Vec<(String, Value)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    /// Every file that has no syntax of Octave's own.
-    EveryFile,
-    /// Only those of them that have an `arguments` block or join words with `+`.
-    ShownToBeMatlab,
+    /// What the tool declares. It also holds for the files that it calls and that show no dialect.
+    pub dialect: Option<Dialect>,
+    /// MATLAB would pass it strings, at any depth of its arguments.
+    pub takes_strings: bool,
+    /// The positions of the arguments that are themselves one string.
+    pub string_positions: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Adaptation {
-    /// Only those that need a change.
+    /// Only those that need a change. The first with a given original is its copy.
     pub files: Vec<AdaptedFile>,
     pub problems: Vec<Problem>,
+    /// Some of the problems would go away if the source declared its dialect.
+    pub needs_dialect: bool,
+    /// How each entry's file is to be called.
+    pub calls: HashMap<PathBuf, Call>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Call {
+    /// Text is passed as char rows.
+    WithText,
+    /// Text is passed as objects of the class `functray_string`.
+    WithStrings,
+    /// It reaches code that might give a wrong result.
+    Refused(Problem),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AdaptedFile {
+    /// Empty for a function that is not the user's.
     pub original: PathBuf,
     /// The function's own name where that calls it from anywhere, else a unique one.
     pub name: String,
     pub text: String,
-}
-
-/// Knows which variables of the base workspace hold strings, from one evaluation to the next.
-#[derive(Clone, Default)]
-pub struct Workspace {
-    variables: kind::Variables,
-    adapter: Adapter,
-}
-
-impl Workspace {
-    /// Adapts `code`, read from `script` if that is given, and the files in `folders` that it calls.
-    /// The code's own problems have `script` as their file, or an empty path.
-    pub fn adapt_with_calls(
-        &mut self,
-        code: &str,
-        script: Option<&Path>,
-        folders: &[PathBuf],
-    ) -> (String, Adaptation) {
-        let path = script.unwrap_or(Path::new(""));
-        let mut called = self.adapter.adapt_script(folders, (path, code), &mut self.variables);
-        let own = called.files.extract_if(.., |file| file.original == path).next();
-        (own.map_or_else(|| code.to_owned(), |file| file.text), called)
-    }
 }

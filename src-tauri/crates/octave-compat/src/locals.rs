@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use functray_matlab_syntax::{Syntax, token::span};
+use functray_matlab_syntax::{Function, Syntax, token::span};
 
 use super::{AdaptedFile, COPY_PREFIX, edits::Edits};
 
@@ -28,11 +28,13 @@ impl Locals {
         }
     }
 
+    pub fn are_cut_out(&self) -> bool {
+        !self.names.is_empty()
+    }
+
     pub fn mark(&mut self, syntax: &Syntax, edits: &mut Edits) {
-        if !self.needed_early {
-            return self.mentions.clear();
-        }
-        for function in syntax.functions.iter().filter(|function| function.parent.is_none()) {
+        let is_cut_out = |function: &&Function| self.needed_early && function.parent.is_none();
+        for function in syntax.functions.iter().filter(is_cut_out) {
             let [first, last] = [function.header, function.after - 1]
                 .map(|statement| span(&syntax.statements[statement].tokens));
             edits.wrap(first.start..last.end, CUT, CUT);
@@ -43,7 +45,7 @@ impl Locals {
     /// Edits `file`, and gives it and then each function that was marked. All keep their lines.
     pub fn split(&self, file: AdaptedFile, mut edits: Edits) -> Vec<AdaptedFile> {
         let name_of = |local: &str| format!("{}_{local}", file.name);
-        for (local, place) in &self.mentions {
+        for (local, place) in self.mentions.iter().filter(|_| self.are_cut_out()) {
             edits.replace(place.clone(), format!("{COPY_PREFIX}{}", name_of(local)));
         }
         let edited = edits.apply(&file.text);

@@ -1,4 +1,5 @@
-//! Which file of a source a name calls.
+//! Which file of a source a name calls: the caller's private function, else its sibling, else the
+//! first on the path.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -15,8 +16,6 @@ pub struct Lookup {
     numbers: HashMap<PathBuf, usize>,
     /// By name, with dots for packages, in the order of the path.
     public: HashMap<String, Vec<usize>>,
-    /// A caller's own folder goes before the rest of the path, as it does for plain functions.
-    pub own_folder_first: bool,
     /// The place on the path of the folder being listed.
     root: usize,
     /// For each folder of `File::folder`, the functions in its `private` folder.
@@ -31,6 +30,8 @@ pub struct File {
     folder: Option<usize>,
     root: usize,
     pub place: Place,
+    /// For the constructor in a class's folder, the other files there.
+    pub methods: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +39,7 @@ pub enum Place {
     Path,
     Package,
     Private,
+    Class,
 }
 
 impl Lookup {
@@ -68,8 +70,17 @@ impl Lookup {
                     .push(file);
             } else if let Some(inner) = name.strip_prefix('+') {
                 self.list(&path, &format!("{package}{inner}."));
-            } else if let Some(class) = name.strip_prefix('@') {
-                let file = self.add(path.join(format!("{class}.m")), None, place);
+            } else if let Some(class) =
+                name.strip_prefix('@').filter(|class| path.join(format!("{class}.m")).is_file())
+            {
+                let own = path.join(format!("{class}.m"));
+                let mut methods = [entries(&path), entries(&path.join("private"))].concat();
+                methods.retain(|method| has_extension(method, "m") && *method != own);
+                let file = self.add(own, None, Place::Class);
+                self.files[file].methods = methods
+                    .into_iter()
+                    .map(|method| self.add(method, None, Place::Class))
+                    .collect();
                 self.public.entry(format!("{package}{class}")).or_default().push(file);
             } else if name == "private" {
                 let is_function =
@@ -86,7 +97,7 @@ impl Lookup {
     fn add(&mut self, path: PathBuf, folder: Option<usize>, place: Place) -> usize {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         self.numbers.insert(path.clone(), self.files.len());
-        self.files.push(File { path, stem, folder, root: self.root, place });
+        self.files.push(File { path, stem, folder, root: self.root, place, methods: Vec::new() });
         self.files.len() - 1
     }
 
@@ -100,19 +111,23 @@ impl Lookup {
 
     pub fn resolve(&self, name: &str, caller: usize) -> Option<usize> {
         let file = &self.files[caller];
-        if file.stem == name && file.place != Place::Package {
+        if file.stem == name && matches!(file.place, Place::Path | Place::Private) {
             return Some(caller);
         }
         let private = file.folder.and_then(|folder| self.private[folder].get(name));
         let public = self.public.get(name).map_or(&[][..], Vec::as_slice);
-        let is_beside =
-            |other: &&usize| self.own_folder_first && self.files[**other].root == file.root;
+        let is_beside = |other: &&usize| self.files[**other].root == file.root;
         private.or_else(|| public.iter().find(is_beside)).or(public.first()).copied()
     }
 
     /// Whether its bare name calls it from anywhere.
     pub fn owns_its_name(&self, file: usize) -> bool {
-        self.public.get(&self.files[file].stem).is_some_and(|files| files[0] == file)
+        self.public.get(&self.files[file].stem).is_some_and(|files| *files == [file])
+    }
+
+    /// Whether what it calls depends on the caller's folder.
+    pub fn is_ambiguous(&self, name: &str) -> bool {
+        self.public.get(name).is_some_and(|files| files.len() > 1)
     }
 }
 

@@ -1,18 +1,22 @@
-//! Follows strings from file to file, starting at the tools.
+//! Adapts a source: finds the files that its tools reach, and decides the dialect of each.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use functray_base::files::{Stamp, read_text};
+use functray_base::files::{Stamp, has_extension, read_text};
 
 use super::{
-    Adaptation, Entry, Scope, copies,
-    flow::{Analysis, Given, Summary, analyse},
-    kind::{Kind, Passed, Variables},
+    Adaptation, Call, Dialect, Entry,
+    code::prefixes,
+    copies::{self, Copied},
+    dialect::unanimous,
     lookup::{Lookup, Place},
+    reach::{Files, Reach, Reached},
+    rewrite::{Members, Rewrite, Surroundings, rewrite},
+    survey::Survey,
 };
 
 /// Remembers its work, so that after an edit only the files that it bears on are read again.
@@ -25,140 +29,148 @@ pub struct Adapter {
 struct Remembered {
     stamp: Stamp,
     text: Arc<str>,
-    /// A file is analysed anew each time more is known of its callers and callees.
-    analyses: Vec<(Given, Arc<Analysis>)>,
+    survey: Arc<Survey>,
+    rewritten: Option<(Surroundings, Arc<Rewrite>)>,
 }
 
-/// A file that some tool reaches.
-#[derive(Default)]
-pub struct Reached {
-    given: Given,
-    summary: Summary,
-    pub callers: BTreeSet<usize>,
-    pub text: Arc<str>,
-    pub analysis: Arc<Analysis>,
+impl Remembered {
+    fn new(stamp: Stamp, text: &str, workspace: Option<&[String]>) -> Self {
+        let survey = Arc::new(Survey::of(text, workspace));
+        Self { stamp, text: text.into(), survey, rewritten: None }
+    }
 }
 
 impl Adapter {
-    /// `folders` is the source's path, in the order in which names are looked up.
-    pub fn adapt(&mut self, folders: &[PathBuf], entries: &[Entry], scope: Scope) -> Adaptation {
-        let mut lookup = Lookup::new(folders);
-        lookup.own_folder_first = scope == Scope::ShownToBeMatlab;
-        let mut reached: BTreeMap<usize, Reached> = BTreeMap::new();
-        for entry in entries {
-            let given = &mut reached.entry(lookup.number_of(&entry.file)).or_default().given;
-            // A plain function is passed char arrays, on MATLAB too.
-            if scope == Scope::EveryFile {
-                given.presumed_matlab = true;
-                for (position, schema) in entry.positional.iter().enumerate() {
-                    given.arguments.add(position, &Kind::of_schema(schema));
-                }
-                for (name, schema) in &entry.named {
-                    given.arguments.named.add(name, &Kind::of_schema(schema));
-                }
-            }
-        }
-        self.follow_calls(&lookup, &mut reached, scope);
-        copies::make(&lookup, &reached, None)
-    }
-
-    /// Adapts `code` as though it were the file at `path`, and brings `variables` up to date.
-    pub(super) fn adapt_script(
+    /// `folders` is the source's path, in the order in which names are looked up. `declared` is the
+    /// dialect that the user gave the source.
+    pub fn adapt(
         &mut self,
         folders: &[PathBuf],
-        (path, code): (&Path, &str),
-        variables: &mut Variables,
+        entries: &[Entry],
+        declared: Option<Dialect>,
     ) -> Adaptation {
-        let known = Remembered { stamp: Stamp::of(path), text: code.into(), analyses: Vec::new() };
-        self.remembered.insert(path.to_owned(), known);
         let mut lookup = Lookup::new(folders);
-        let number = lookup.number_of(path);
-        let arguments = Passed { named: variables.clone(), ..Passed::default() };
-        let given = Given { arguments, presumed_matlab: true, evaluated: true };
-        let script = Reached { given, ..Reached::default() };
-        let mut reached = BTreeMap::from([(number, script)]);
-        self.follow_calls(&lookup, &mut reached, Scope::EveryFile);
-        let analysis = &reached[&number].analysis;
-        if analysis.is_matlab {
-            variables.clone_from(&analysis.summary.results.named);
+        let entries: Vec<_> = entries.iter().map(|it| (lookup.number_of(&it.file), it)).collect();
+        let those = |wanted: &dyn Fn(&Entry) -> bool| -> Files {
+            entries.iter().filter(|(_, entry)| wanted(entry)).map(|(number, _)| *number).collect()
+        };
+        let mut reach = self.reach(&lookup, those(&|_| true));
+
+        for file in reach.0.values_mut() {
+            file.around.dialect = file.signs.given(declared);
         }
-        copies::make(&lookup, &reached, Some(number))
+        for dialect in [Dialect::Octave, Dialect::Matlab] {
+            let tools = those(&|entry| entry.dialect == Some(dialect));
+            for number in reach.with_callees(tools.clone()) {
+                let file = reach.0.get_mut(&number).expect("it was reached");
+                let own = if tools.contains(&number) { Some(dialect) } else { file.around.dialect };
+                file.around.dialect = file.signs.given(own).or(Some(dialect));
+            }
+        }
+        let of_source = unanimous(reach.0.values().filter_map(|file| file.around.dialect));
+        for file in reach.0.values_mut() {
+            file.around.dialect = file.around.dialect.or(of_source);
+        }
+        for (number, entry) in &entries {
+            let file = reach.0.get_mut(number).expect("it was reached");
+            file.around.string_positions.extend(&entry.string_positions);
+        }
+        self.rewrite(&lookup, &mut reach);
+
+        let mut given_strings = those(&|entry| entry.takes_strings);
+        given_strings.retain(|number| reach.0[number].takes_strings());
+        let Copied { mut adaptation, mut refusals, .. } =
+            copies::make(&lookup, &reach, &given_strings, None);
+        for (number, entry) in entries {
+            adaptation.calls.entry(entry.file.clone()).or_insert_with(|| {
+                match refusals.remove(&number) {
+                    Some(problem) => Call::Refused(problem),
+                    None if given_strings.contains(&number) => Call::WithStrings,
+                    None => Call::WithText,
+                }
+            });
+        }
+        adaptation
     }
 
-    fn follow_calls(
-        &mut self,
-        lookup: &Lookup,
-        reached: &mut BTreeMap<usize, Reached>,
-        scope: Scope,
-    ) {
+    /// Takes `code` for the text of the file at `path`, with these variables.
+    pub(super) fn pretend(&mut self, path: &Path, code: &str, workspace: &[String]) {
+        let known = Remembered::new(Stamp::of(path), code, Some(workspace));
+        self.remembered.insert(path.to_owned(), known);
+    }
+
+    pub(super) fn forget(&mut self, path: &Path) {
+        self.remembered.remove(path);
+    }
+
+    pub(super) fn reach(&mut self, lookup: &Lookup, roots: Files) -> Reach {
         let mut earlier = std::mem::take(&mut self.remembered);
-        let mut waiting: BTreeSet<usize> = reached.keys().copied().collect();
-        // Sweeping round lets a file hear from all of its callers before it is analysed again.
-        let mut number = 0;
-        while let Some(&next) = waiting.range(number + 1..).chain(&waiting).next() {
-            number = next;
-            waiting.remove(&number);
-            let summary_of = |name: &str| {
-                let callee = reached.get(&lookup.resolve(name, number)?);
-                Some(callee.map(|callee| callee.summary.clone()).unwrap_or_default())
-            };
+        let mut reach = Reach::default();
+        let mut waiting = Vec::from_iter(roots);
+        while let Some(number) = waiting.pop() {
+            if reach.0.contains_key(&number) {
+                continue;
+            }
             let path = &lookup.files[number].path;
-            let analysis = self.analysis(path, &reached[&number].given, &summary_of, &mut earlier);
-
-            for (name, arguments) in &analysis.calls {
-                let Some(called) = lookup.resolve(name, number) else { continue };
-                let is_new = !reached.contains_key(&called);
-                let callee = reached.entry(called).or_default();
-                // A private function is no tool, so it has no results of its own to keep.
-                let presumed = scope == Scope::EveryFile
-                    || analysis.is_matlab && lookup.files[called].place == Place::Private;
-                let newly_presumed = presumed && !callee.given.presumed_matlab;
-                callee.given.presumed_matlab |= presumed;
-                callee.callers.insert(number);
-                if callee.given.arguments.join(arguments) || is_new || newly_presumed {
-                    waiting.insert(called);
-                }
-            }
-            let file = reached.entry(number).or_default();
-            let was_script =
-                std::mem::replace(&mut file.summary.is_script, analysis.summary.is_script);
-            if file.summary.results.join(&analysis.summary.results)
-                || was_script != file.summary.is_script
-            {
-                waiting.extend(&file.callers);
-            }
-            (file.text, file.analysis) = (self.remembered[path].text.clone(), analysis);
+            let is_compiled = has_extension(path, "mex") || has_extension(path, "oct");
+            let stamp = Stamp::of(path);
+            let known =
+                earlier.remove(path).filter(|old| old.stamp == stamp).unwrap_or_else(|| {
+                    // Octave says best why a file cannot be read, when it is called.
+                    let text = if is_compiled { None } else { read_text(path).ok() };
+                    Remembered::new(stamp, &text.unwrap_or_default(), None)
+                });
+            let resolve = |name: &str| {
+                prefixes(name).find_map(|it| Some((it.to_owned(), lookup.resolve(it, number)?)))
+            };
+            let named: BTreeMap<_, _> =
+                known.survey.names.iter().filter_map(|it| resolve(it)).collect();
+            let callees: Files =
+                named.values().chain(&lookup.files[number].methods).copied().collect();
+            waiting.extend(&callees);
+            let file = Reached {
+                text: known.text.clone(),
+                survey: known.survey.clone(),
+                signs: known.survey.signs(|name| resolve(name).is_some()),
+                is_of_class: known.survey.is_class || lookup.files[number].place == Place::Class,
+                is_compiled,
+                named,
+                callees,
+                ..Reached::default()
+            };
+            reach.0.insert(number, file);
+            self.remembered.insert(path.clone(), known);
         }
+        let calls = reach
+            .0
+            .iter()
+            .flat_map(|(&caller, file)| file.callees.iter().map(move |&it| (caller, it)));
+        for (caller, callee) in Vec::from_iter(calls) {
+            reach.0.get_mut(&callee).expect("it was reached").callers.insert(caller);
+        }
+        reach
     }
 
-    fn analysis(
-        &mut self,
-        path: &Path,
-        given: &Given,
-        summary_of: &dyn Fn(&str) -> Option<Summary>,
-        earlier: &mut HashMap<PathBuf, Remembered>,
-    ) -> Arc<Analysis> {
-        let file = self.remembered.entry(path.to_owned()).or_insert_with(|| {
-            let stamp = Stamp::of(path);
-            let text = match earlier.get(path).filter(|old| old.stamp == stamp) {
-                Some(old) => old.text.clone(),
-                None => {
-                    earlier.remove(path);
-                    // Octave says best why a file cannot be read, when it is called.
-                    read_text(path).unwrap_or_default().into()
-                }
-            };
-            Remembered { stamp, text, analyses: Vec::new() }
-        });
-        let still_holds = |(then, analysis): &&(Given, Arc<Analysis>)| {
-            then == given && analysis.asked.iter().all(|(name, found)| summary_of(name) == *found)
-        };
-        let known = earlier.get(path).and_then(|old| old.analyses.iter().find(still_holds));
-        let analysis = match known {
-            Some((_, analysis)) => analysis.clone(),
-            None => Arc::new(analyse(path, &file.text, given, summary_of)),
-        };
-        file.analyses.push((given.clone(), analysis.clone()));
-        analysis
+    /// Rewrites each file, now that the dialects are decided.
+    pub(super) fn rewrite(&mut self, lookup: &Lookup, reach: &mut Reach) {
+        let mut members = Members::default();
+        for file in reach.0.values().filter(|file| file.is_of_class) {
+            members.methods.extend(file.survey.functions.iter().cloned());
+            members.properties.extend(file.survey.properties.iter().cloned());
+        }
+        let members = Arc::new(members);
+        let takers = reach.those(Reached::takes_strings);
+        for (&number, file) in &mut reach.0 {
+            let callees = file.named.iter().map(|(name, it)| (name.clone(), takers.contains(it)));
+            file.around.callees = callees.collect();
+            file.around.members = members.clone();
+            let path = &lookup.files[number].path;
+            let known = self.remembered.get_mut(path).expect("it was read");
+            known.rewritten.take_if(|(around, _)| *around != file.around);
+            let (_, made) = known.rewritten.get_or_insert_with(|| {
+                (file.around.clone(), Arc::new(rewrite(path, &file.text, &file.around)))
+            });
+            file.rewrite = made.clone();
+        }
     }
 }

@@ -19,8 +19,10 @@ fn classes_convert_and_sizes_fit() {
     ]);
     declaring("x (1,3) double = true").check(&[("tool()", "double [1 3] 1,1,1")]);
     declaring("x (1,1) string")
-        .check(&[("tool('Alice')", "char [1 5] Alice"), ("tool(12)", "char [1 2] 12")]);
-    declaring(r#"x (1,:) string = ["a" "bc"]"#).check(&[("tool()", "cell [1 2] a,bc")]);
+        .check(&[("tool('Alice')", "string [1 1] Alice"), ("tool(12)", "string [1 1] 12")]);
+    declaring(r#"x (1,:) string = ["a" "bc"]"#).check(&[("tool()", "string [1 2] a,bc")]);
+    declaring("x (1,1) double").check(&[("tool(S('2.5'))", "double [1 1] 2.5")]);
+    declaring("x (1,:) char").check(&[("tool(S('ab'))", "char [1 2] ab")]);
 }
 
 #[test]
@@ -35,8 +37,10 @@ fn validators_refuse_with_the_name() {
         ("mustBeText", "{'a'}", "1", "text"),
         ("mustBeTextScalar", "''", "{'a'}", "one piece of text"),
         ("mustBeNonzeroLengthText", "'a'", "''", "text with one or more characters"),
-        (r#"mustBeA(x, ["single", "string"])"#, "'a'", "1", "of class single or string"),
+        (r#"mustBeA(x, ["single", "string"])"#, "S('a')", "'a'", "of class single or string"),
         ("mustBeScalarOrEmpty", "[]", "1:2", "a scalar or empty"),
+        ("mustBeNonempty, mustBeTextScalar", "S('')", "S({'a', 'b'})", "one piece of text"),
+        ("mustBeNonmissing", "S('')", "S(NaN)", "free of missing data"),
         ("mustBeFloat", "1", "true", "a floating-point array"),
         ("mustBeNonmissing", "1", "NaN", "free of missing data"),
         ("mustBeFile", "'f.m'", "'g.m'", "a file that exists"),
@@ -76,7 +80,7 @@ fn defaults_and_options_work_on_their_own_lines() {
     for text in [SOLVE, &SOLVE.replace('\n', "\r\n")] {
         Source::new(&[("solve.m", text)]).check(&[
             ("tool(1)", "fast12 3 1false\nline 13"),
-            ("tool(1, 'Method', 'exact')", "exact12 3 1false\nline 13"),
+            ("tool(1, S('Method'), 'exact')", "exact12 3 1false\nline 13"),
             ("tool(1, 4, 'max', 9, 'Label', [])", "fast14 9 2true\nline 13"),
             ("tool(1, 3)", "error: Invalid value for 'b'. It is odd."),
             (

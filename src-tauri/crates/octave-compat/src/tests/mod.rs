@@ -1,11 +1,12 @@
 //! Adapted code is run in real Octave. The expected output is what MATLAB's documentation implies.
 
 mod arguments;
+mod dialect;
 mod mutation;
 mod source;
 mod strings;
 
-use std::{fs, process::Command};
+use std::{fs, path::Path, process::Command};
 
 use tempfile::TempDir;
 
@@ -15,17 +16,21 @@ use super::*;
 struct Source {
     root: TempDir,
     entry: Entry,
-    scope: Scope,
+    declared: Option<Dialect>,
 }
 
 impl Source {
     fn new(files: &[(&str, &str)]) -> Self {
         let root = tempfile::Builder::new().prefix("it's é ").tempdir().unwrap();
         let file = root.path().join(files[0].0);
-        let entry = Entry { file, positional: vec![], named: vec![] };
-        let source = Self { root, entry, scope: Scope::EveryFile };
+        let entry = Entry { file, ..Entry::default() };
+        let source = Self { root, entry, declared: Some(Dialect::Matlab) };
         files.iter().for_each(|(name, text)| source.write(name, text));
         source
+    }
+
+    fn undeclared(files: &[(&str, &str)]) -> Self {
+        Self { declared: None, ..Self::new(files) }
     }
 
     fn write(&self, name: &str, text: &str) {
@@ -36,7 +41,7 @@ impl Source {
 
     fn adapt_with(&self, adapter: &mut Adapter) -> Adaptation {
         let folders = [self.root.path().to_owned(), self.root.path().join("lib")];
-        adapter.adapt(&folders, std::slice::from_ref(&self.entry), self.scope)
+        adapter.adapt(&folders, std::slice::from_ref(&self.entry), self.declared)
     }
 
     fn adapt(&self) -> Adaptation {
@@ -45,15 +50,17 @@ impl Source {
 
     fn setup(&self) -> String {
         let root = edits::quoted(self.root.path().to_str().unwrap());
-        format!("cd({root}); warning('off', 'all'); addpath([pwd '/lib']);")
+        format!("cd({root}); warning('off', 'all'); addpath([pwd '/lib']); S = @functray_string;")
     }
 
-    /// Runs each call, in which `tool` is the tool, and compares what it prints or its error.
+    /// Runs each call, in which `tool` is the tool and `S` makes a string, and compares what it prints or its error.
     #[track_caller]
     fn check(&self, calls: &[(&str, &str)]) {
         let scratch = tempfile::tempdir().unwrap();
         let mut tool = self.entry.file.file_stem().unwrap().to_str().unwrap().to_owned();
-        for file in self.adapt().files {
+        let adaptation = self.adapt();
+        assert!(!matches!(adaptation.calls[&self.entry.file], Call::Refused(_)), "{adaptation:?}");
+        for file in adaptation.files.into_iter().rev() {
             write_copy(&scratch, &file);
             if file.original == self.entry.file {
                 tool = format!("{COPY_PREFIX}{}", file.name);
@@ -75,13 +82,30 @@ impl Source {
     }
 }
 
-/// Evaluates the pieces of code one after another in one workspace.
+fn evaluated(code: &str) -> Result<String, Problem> {
+    Ok(Workspace::default().adapt(Evaluation { code, ..Evaluation::default() })?.0)
+}
+
+/// Evaluates the pieces of code one after another in one workspace, which is to have `variables`.
+#[track_caller]
+fn check_with(variables: &[&str], cases: &[(&str, &str)]) {
+    let scratch = tempfile::tempdir().unwrap();
+    let mut workspace = Workspace::default();
+    let variables: Vec<_> = variables.iter().map(|name| name.to_string()).collect();
+    let adapt = |(number, &(code, _)): (usize, &(&str, &str))| {
+        let variables = if number == 0 { &[][..] } else { &variables };
+        let given = Evaluation { code, variables, ..Evaluation::default() };
+        let (code, files) = workspace.adapt(given).unwrap();
+        files.iter().for_each(|file| write_copy(&scratch, file));
+        code
+    };
+    let code: Vec<_> = cases.iter().enumerate().map(adapt).collect();
+    compare(cases, run(&scratch, "", &code));
+}
+
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {
-    let mut workspace = Workspace::default();
-    let code: Vec<_> =
-        cases.iter().map(|(code, _)| workspace.adapt_with_calls(code, None, &[]).0).collect();
-    compare(cases, run(&tempfile::tempdir().unwrap(), "", &code));
+    check_with(&[], cases);
 }
 
 #[track_caller]
@@ -98,7 +122,7 @@ fn write_copy(scratch: &TempDir, file: &AdaptedFile) {
 }
 
 fn run(scratch: &TempDir, setup: &str, code: &[String]) -> Vec<String> {
-    RUNTIME.extract(scratch.path()).unwrap();
+    write_runtime(scratch.path()).unwrap();
     let mut script = format!("addpath(pwd);\n{setup}\n");
     for piece in code {
         let piece = edits::quoted(piece);

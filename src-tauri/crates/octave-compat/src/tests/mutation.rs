@@ -1,20 +1,10 @@
-//! Neither the adapter nor the reader may panic, whatever a file holds.
+//! The adapter must not panic, whatever a file holds.
 
-use functray_catalog::matlab;
 use proptest::{prelude::*, sample::Index};
 
 use super::*;
 
-const TEXINFO: &str = r#"## Copyright (C) Someone
-
-## -*- texinfo -*-
-## @deftypefn {} {@var{y} =} f (@var{x}, @dots{})
-## Résumé of @var{x}, @pxref{a,,b}.
-##   x - The value.
-## @tex
-## $x$
-## @end tex
-## @end deftypefn
+const OCTAVE: &str = r#"## Résumé
 function [y, varargout] = f (x, n = 2, varargin)
   if (nargin < 1 || ! exist ("n", "var")) print_usage (); endif
   switch (nargin) case {1, 2} y = "a\"b"; otherwise y = x'; endswitch
@@ -33,17 +23,17 @@ end
 const SCRIPT: &str = r#"days = ["Mon", "Tue"]; none = string.empty(1, 0);
 for day = [days none], disp(tag(day, days(end))), end
 function s = tag(a, b)
-    s = a + b;
+    switch a, case {"x", b}, s = a + b; otherwise, s = mean(a.b("c"), @median); end
 end
 "#;
 
 const PIECES: &str = "( ) [ ] { } ' \" \\ , ; = == + - @ ~ ! . ... % # %{ %} : é \n \r\n \r \t 1 1e- . a \"a\" \
                       end function arguments if else for while do until switch case try catch return \
                       classdef methods global varargin nargin exist( narginchk( isempty(x) mustBeMember \
-                      mfilename feval( string (Output) (Repeating) @{ @ref{ Category:";
+                      mfilename feval( string (Output) (Repeating) eval( run load";
 
 fn mutated() -> impl Strategy<Value = String> {
-    let seeds = prop::sample::select(vec![arguments::SOLVE, TEXINFO, STRINGS, SCRIPT]);
+    let seeds = prop::sample::select(vec![arguments::SOLVE, OCTAVE, STRINGS, SCRIPT]);
     let pieces = prop::sample::select(PIECES.split(' ').chain([" "]).collect::<Vec<_>>());
     let changes = prop::collection::vec((any::<Index>(), 0..6usize, pieces), 1..5);
     (seeds, changes).prop_map(|(seed, changes)| {
@@ -56,12 +46,13 @@ fn mutated() -> impl Strategy<Value = String> {
     })
 }
 
-fn read_and_adapt(text: &str) {
-    let reading = matlab::read(Path::new("f.m"), text);
-    for declaration in reading.declarations {
-        assert!(jsonschema::meta::is_valid(&declaration.input_schema.parse().into()));
+fn adapt(text: &str) {
+    for dialect in [None, Some(Dialect::Matlab)] {
+        let around =
+            rewrite::Surroundings { dialect, string_positions: vec![0], ..Default::default() };
+        rewrite::rewrite(Path::new("f.m"), text, &around);
     }
-    let (adapted, _) = Workspace::default().adapt_with_calls(text, Some(Path::new("f.m")), &[]);
+    let Ok(adapted) = evaluated(text) else { return };
     let added_lines = adapted.matches('\n').count() - text.matches('\n').count();
     // Checks of outputs may follow the last line.
     assert!(added_lines == 0 || text.contains("Output"), "{adapted}");
@@ -71,22 +62,22 @@ proptest! {
     #![proptest_config(functray_testing::seeded())]
 
     #[test]
-    fn mutated_files_are_read_and_keep_their_lines(text in mutated()) {
-        read_and_adapt(&text);
+    fn mutated_files_keep_their_lines(text in mutated()) {
+        adapt(&text);
     }
 }
 
 #[test]
 fn varargin_may_be_misplaced() {
-    read_and_adapt("function f(varargin, b)\nend");
+    adapt("function f(varargin, b)\nend");
 }
 
 #[test]
 fn long_and_deep_code_does_not_overflow_the_stack() {
-    for piece in ["(", "@() ", "-", "~", "\"a\" + ", "a.", "a || ", "if x\n", "@ref{", "x' * "] {
+    for piece in ["(", "@() ", "-", "~", "\"a\" + ", "a.", "a || ", "if x\n", "a = b;\n", "x' * "] {
         let long = piece.repeat(20_000);
-        read_and_adapt(&format!("function f(x)\n% -*- texinfo -*-\n% {long}\nif {long} x, end"));
+        adapt(&format!("function f(x)\n% {long}\nif {long} x, end"));
     }
     let deep = format!("{}\"a\"{}", "f(@() -".repeat(60), " + 1)".repeat(60));
-    read_and_adapt(&format!("function f(x)\nif {deep}, end"));
+    adapt(&format!("function f(x)\nif {deep}, end"));
 }

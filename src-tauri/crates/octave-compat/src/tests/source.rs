@@ -1,69 +1,30 @@
 use super::*;
 
-fn with_text_first(files: &[(&str, &str)]) -> Source {
+fn given_strings(files: &[(&str, &str)]) -> Source {
     let mut source = Source::new(files);
-    source.entry.positional = vec![serde_json::json!({"type": "string"})];
+    source.entry.takes_strings = true;
     source
 }
 
 fn adapted_stems(adaptation: &Adaptation) -> Vec<&str> {
-    adaptation
-        .files
-        .iter()
-        .map(|file| file.original.file_stem().unwrap().to_str().unwrap())
-        .collect()
+    let stems = adaptation.files.iter().filter_map(|file| file.original.file_stem());
+    stems.map(|stem| stem.to_str().unwrap()).collect()
 }
 
 #[test]
-fn greets_a_name_of_any_length() {
-    let text = "function greet(name, age)\ndisp(\"Hello \" + name + \", you are \" + age + \" years old!\")\nend";
-    with_text_first(&[("greet.m", text)]).check(&[
-        ("tool('Alice', 30)", "Hello Alice, you are 30 years old!"),
-        ("tool('Robert', 1.5)", "Hello Robert, you are 1.5 years old!"),
-    ]);
-}
-
-#[test]
-fn strings_flow_through_arguments_and_results() {
-    let source = with_text_first(&[
-        (
-            "f.m",
-            "function f(name)\n[n, s] = both(name); disp(add(s, n)); disp(add(n, n) + count(n));\nend",
-        ),
-        (
-            "both.m",
-            "function [n, s] = both(varargin)\nn = 1; s = local(varargin{:});\nfunction x = local(x)",
-        ),
+fn only_files_that_make_strings_or_must_guard_them_are_copied() {
+    let source = given_strings(&[
+        ("f.m", "function f(name)\ndisp(add(name, 1)); disp(add(1, 1)); disp(pick(name));\nend"),
         ("lib/add.m", "function c = add(a, b)\nc = a + b;\nend"),
-        ("count.m", "function n = count(n)\nn = n + 1;\nend"),
+        ("pick.m", "function n = pick(s)\nswitch s, case 'ab', n = 1; otherwise, n = 2; end\nend"),
         ("unused.m", "function unused()\ndisp(\"a\" + 1)\nend"),
     ]);
-    source.check(&[("tool('x')", "x1\n4")]);
-    assert_eq!(adapted_stems(&source.adapt()), ["f", "add"]);
+    source.check(&[("tool(S('ab'))", "ab1\n2\n1")]);
+    assert_eq!(adapted_stems(&source.adapt()), ["f", "pick"]);
 }
 
 #[test]
-fn a_string_argument_of_any_size_is_indexed_by_whole_strings() {
-    let text = r#"function f(names, options)
-        arguments
-            names (1,:) string
-            options.Unit string = string.empty
-        end
-        for name = names, fprintf("%s,", name); end
-        disp(names(end) + isempty(options.Unit))
-    end"#;
-    Source::new(&[("f.m", text)])
-        .check(&[("tool({'ab', 'c'})", "ab,c,ctrue"), ("tool('ab', 'Unit', 'm')", "ab,abfalse")]);
-}
-
-#[test]
-fn a_parameter_with_a_char_default_is_decided_at_run_time() {
-    let text = "function f(name)\nif nargin < 1\nname = 'a';\nend\ndisp(name + 1)\nend";
-    with_text_first(&[("f.m", text)]).check(&[("tool('a')", "a1"), ("tool()", "98")]);
-}
-
-#[test]
-fn nested_persistent_and_script_variables_are_followed() {
+fn nested_persistent_and_script_variables_hold_strings() {
     let nested = r#"function f(name)
         persistent last
         function inner(), disp(name + 1); late = name; end
@@ -71,14 +32,60 @@ fn nested_persistent_and_script_variables_are_followed() {
         setup
         disp(made + 5)
     end"#;
-    with_text_first(&[("f.m", nested), ("setup.m", "made = name + 4;")])
-        .check(&[("tool('a')", "a1\na2\n[](0x0)\na45"), ("tool('b')", "b1\nb2\na3\nb45")]);
+    given_strings(&[("f.m", nested), ("setup.m", "made = name + 4;")])
+        .check(&[("tool(S('a'))", "a1\na2\n[](0x0)\na45"), ("tool(S('b'))", "b1\nb2\na3\nb45")]);
+}
+
+#[test]
+fn octave_files_are_given_text_and_get_text_back() {
+    let f = r#"function f()
+        s = "ab"; o.list = {s}; each = @own;
+        disp(own(s, o)); disp(each("ab", o)); disp(feval("own", s, o)); disp(asks())
+    end"#;
+    Source::new(&[
+        ("f.m", f),
+        ("own.m", "function r = own(s, o)\nr = [class(s) class(o.list{1}) \"\\x41\"];\nendfunction"),
+        ("asks.m", "function r = asks()\nr = [label(1) \"!\" cellfun(@label, {2}, 'uni', 0){1}];\nendfunction"),
+        ("label.m", "function s = label(n)\ns = \"n = \" + n;\nend"),
+    ])
+    .check(&[("tool()", "charcharA\ncharcharA\ncharcharA\nn = 1!n = 2")]);
+}
+
+#[test]
+fn classes_are_given_text() {
+    let class = "classdef Pump < handle\nproperties\nmode\nend\nmethods
+        function p = Pump(mode), p.mode = mode; end
+        function show(p, more), fprintf(\"%s %s\\n\", class(p.mode), class(more)); end\nend\nend";
+    let f = r#"function f()
+        s = "a"; p = Pump(s); p.show(s); p.mode = s; show(p, s); other.mode = s; disp(class(other.mode))
+    end"#;
+    Source::new(&[("f.m", f), ("Pump.m", class)])
+        .check(&[("tool()", "char char\nchar char\nstring")]);
+}
+
+#[test]
+fn a_class_that_needs_adapting_refuses_its_callers() {
+    let class = |body: &str| {
+        format!("classdef Pump\nmethods\nfunction s = label(p)\n{body}\nend\nend\nend")
+    };
+    let (own, calling) = (class("s = \"P\" + 1;"), class("s = tag();"));
+    let constructor = "function p = Pump()\np = class(struct(), 'Pump');";
+    let method = "function s = label(p)\n\n\ns = \"P\" + 1;";
+    for files in [
+        &[("Pump.m", own.as_str())][..],
+        &[("Pump.m", &calling), ("tag.m", "function s = tag()\ns = \"P\" + 1;")],
+        &[("@Pump/Pump.m", constructor), ("@Pump/label.m", method)],
+    ] {
+        let source = Source::new(&[&[("f.m", "function f()\nPump();")], files].concat());
+        source.check_problems(&[(4, "in a class")]);
+        assert!(matches!(source.adapt().calls[&source.entry.file], Call::Refused(_)));
+    }
 }
 
 #[test]
 fn moved_files_keep_their_packages_private_folders_and_names() {
     let f = r#"function f()
-        disp(geo.deep.label(1)); h = @hidden; disp(h()); disp(feval('hidden'));
+        disp(geo.deep.label(1)); h = @hidden; disp(h()); disp(feval('hidden')); disp(func2str(h))
         disp([mfilename, ' ', mfilename()]); disp(strcmp(mfilename('fullpath'), fullfile(pwd, 'f')))
     end"#;
     Source::new(&[
@@ -91,16 +98,18 @@ fn moved_files_keep_their_packages_private_folders_and_names() {
         ("private/sibling.m", "function s = sibling()\ns = '+';\nend"),
         ("lib/sibling.m", "function s = sibling()\ns = 'wrong';\nend"),
     ])
-    .check(&[("tool()", "n1\nhidden+A\nhidden+A\nf f\n1")]);
+    .check(&[("tool()", "n1\nhidden+A\nhidden+A\nhidden\nf f\n1")]);
 }
 
 #[test]
-fn a_handle_reaches_the_adapted_copy() {
+fn a_name_means_the_sibling_before_the_rest_of_the_path() {
     Source::new(&[
-        ("f.m", "function f()\nc = arrayfun(@g, 1, 'UniformOutput', false); disp(c{1})\nend"),
-        ("g.m", "function s = g(n)\ns = \"n\" + n;\nend"),
+        ("lib/f.m", "function f()\ndisp(\"in \" + g() + h())"),
+        ("lib/g.m", "function s = g()\ns = 'lib';"),
+        ("g.m", "function s = g()\ns = 'top';"),
+        ("h.m", "function s = h()\ns = \" and \" + g();"),
     ])
-    .check(&[("tool()", "n1")]);
+    .check(&[("tool()", "in lib and top")]);
 }
 
 #[test]
@@ -113,45 +122,42 @@ fn the_second_file_of_a_name_runs_as_itself() {
 }
 
 #[test]
-fn a_plain_file_is_adapted_only_if_it_shows_itself_to_be_matlab() {
-    for (body, adapted) in [
-        (r#"y = "Hello " + x;"#, true),
-        (r#"y = x + "!";"#, true),
-        (r#"g = "Hello"; y = g + x;"#, true),
-        (r#"y = "Total: " + 5;"#, true),
-        ("arguments\nx\nend", true),
-        (r#"y = char("0" + x);"#, false),
-        (r#"y = x - "a" + "A";"#, false),
-        (r#"y = "abc" + 1;"#, false),
-        (r#"y = sum(x == " "); disp("a\n")"#, false),
-        (r#"y = "Hello " + x; y += 1;"#, false),
-    ] {
-        let mut source = with_text_first(&[("f.m", &format!("function y = f(x)\n{body}\nend"))]);
-        source.scope = Scope::ShownToBeMatlab;
-        assert_eq!(!source.adapt().files.is_empty(), adapted, "{body}");
-    }
+fn the_users_function_goes_before_a_method_or_a_supplied_function() {
+    Source::new(&[
+        ("f.m", "function f()\ndisp(upper(\"a\") + count(\"b\"))"),
+        ("upper.m", "function s = upper(s)\ns = s + 1;"),
+        ("count.m", "function s = count(s)\ns = s + 2;"),
+    ])
+    .check(&[("tool()", "a1b2")]);
 }
 
 #[test]
-fn a_plain_function_is_passed_chars() {
-    let text = "function f(x)\ndisp(\"Spaces: \" + sum(x == ' '))\nend";
-    let mut source = with_text_first(&[("f.m", text)]);
-    source.scope = Scope::ShownToBeMatlab;
-    source.check(&[("tool('a b c')", "Spaces: 2")]);
+fn a_file_that_is_named_at_run_time_is_its_copy_or_is_checked() {
+    let source = Source::new(&[
+        ("f.m", "function f(name)\ng(1); disp(feval(name, \"a\"))"),
+        ("g.m", "function s = g(s)\ns = s + \"!\";"),
+        ("plain.m", "function s = plain(s)\ns = ['<' s '>']; % \"quoted\""),
+        ("other.m", "function s = other(s)\ns = s + \"!\";"),
+    ]);
+    let refused = "try, tool('other'), catch e, disp(e.identifier), end";
+    source.check(&[
+        ("tool('g')", "a!"),
+        ("tool('plain')", "<a>"),
+        (refused, "functray:notAdapted"),
+    ]);
 }
 
 #[test]
-fn what_cannot_be_adapted_is_a_problem_and_never_a_wrong_result() {
-    let source =
-        Source::new(&[("f.m", "function f()\ng(\"a\"); g('a');\nfunction g(x)\ndisp(x + 1)")]);
-    source.check_problems(&[(4, "a string in some calls and a char array in others")]);
-    let refusal = "error: Octave cannot tell whether this is a string or a char array. \
-                   Put string(...) or char(...) around it.";
-    source.check(&[("tool()", refusal)]);
-
-    let class = "classdef Pump\nproperties\nname char\nend\nmethods\nfunction s = label(p)\ns = \"P\" + 1;\nend\nend\nend";
-    Source::new(&[("f.m", "function f()\nPump();"), ("Pump.m", class)])
-        .check_problems(&[(7, "in a class")]);
+fn a_script_that_is_given_to_run_is_checked() {
+    // Octave's own `run` fails in a folder with a quote in its name, so no `Source` is used.
+    let write =
+        |text| format!("id = fopen('job.m', 'w'); fprintf(id, '%s', '{text}'); fclose(id);");
+    let attempt = |call| format!("try, {call}, catch e, disp(e.identifier), end");
+    check(&[
+        (&(write("disp(1)") + r#"name = "job.m"; run(name), run job.m"#), "1\n1"),
+        (&(write(r#"disp("a" + 1)"#) + &attempt("run(name)")), "functray:notAdapted"),
+        (&attempt("run job"), "functray:notAdapted"),
+    ]);
 }
 
 #[test]
@@ -161,12 +167,12 @@ fn an_edit_reaches_the_files_that_it_bears_on() {
         ("g.m", "function y = g()\ny = 1;"),
     ]);
     let mut adapter = Adapter::default();
-    assert_eq!(source.adapt_with(&mut adapter), Adaptation::default());
+    assert_eq!(source.adapt_with(&mut adapter).files, []);
     source.write("g.m", "function y = g()\ny = \"one\";");
-    assert_eq!(adapted_stems(&source.adapt_with(&mut adapter)), ["f"]);
+    assert_eq!(adapted_stems(&source.adapt_with(&mut adapter)), ["f", "g"]);
     assert_eq!(source.adapt_with(&mut adapter), source.adapt());
     source.write("private/g.m", "function y = g()\ny = 2;");
-    assert_eq!(source.adapt_with(&mut adapter), Adaptation::default());
+    assert_eq!(source.adapt_with(&mut adapter).files, []);
 }
 
 #[test]
@@ -178,24 +184,23 @@ fn evaluated_code_reaches_adapted_copies_of_what_it_calls() {
         ),
         ("setup.m", "unit = \"m\";"),
     ]);
-    let (scratch, mut workspace) = (tempfile::tempdir().unwrap(), Workspace::default());
+    let scratch = tempfile::tempdir().unwrap();
+    let mut workspace = Workspace::default();
+    let folders = &[source.root.path().into()];
     let cases = [("setup; s = label(unit);", ""), ("disp(s + 2)", "m12")];
     let code = cases.map(|(code, _)| {
-        let (code, called) = workspace.adapt_with_calls(code, None, &[source.root.path().into()]);
-        called.files.iter().for_each(|file| write_copy(&scratch, file));
+        let given = Evaluation { code, folders, ..Evaluation::default() };
+        let (code, files) = workspace.adapt(given).unwrap();
+        files.iter().for_each(|file| write_copy(&scratch, file));
         code
     });
     compare(&cases, run(&scratch, &source.setup(), &code));
 }
 
 #[test]
-fn a_plain_function_calls_the_helper_in_its_own_folder() {
-    let mut source = Source::new(&[
-        ("lib/f.m", "function f()\ndisp(g(1))"),
-        ("lib/g.m", "function s = g(n)\ns = \"lib \" + n;"),
-        ("g.m", "function s = g(n)\ns = \"top \" + n;"),
-    ]);
-    source.check(&[("tool()", "top 1")]);
-    source.scope = Scope::ShownToBeMatlab;
-    source.check(&[("tool()", "lib 1")]);
+fn a_script_knows_its_file() {
+    let script = Some(Path::new("work/report.m"));
+    let given = Evaluation { code: "disp(mfilename)", script, ..Evaluation::default() };
+    let (adapted, _) = Workspace::default().adapt(given).unwrap();
+    assert_eq!(adapted, "disp(functray_mfilename('work/report.m'))");
 }

@@ -1,33 +1,24 @@
-function validator = functray_validator(name)
-    % MATLAB's validator of this name, for those that Octave lacks or that must know strings.
-    validator = @(value, varargin) validate(name, value, varargin{:});
-end
-
-function validate(name, value, varargin)
-    is_text = ischar(value) && size(value, 1) <= 1;
-    texts = {};
-    if is_text
-        texts = {value};
-    elseif iscellstr(value)
-        texts = value(:);
-    end
-    all_texts = @(test) ~isempty(texts) && all(cellfun(test, texts));
+function varargout = functray_validate(name, value, varargin)
+    % MATLAB's validators that Octave lacks, or that must know strings.
+    varargout = {};
+    options = functray_text(varargin{:});
+    is_row = ischar(value) && size(value, 1) <= 1;
+    is_text = is_row || iscellstr(value) || isstring(value);
+    all_texts = @(test) is_text && (is_row || ~isempty(value)) && ...
+        all(cellfun(@(text) ischar(text) && test(text), reshape(functray_texts(value), 1, [])));
     switch name
-        case 'mustBeA'
-            classes = cellstr(varargin{1});
-            require(any(cellfun(@(type) isa(value, type), classes)) || ...
-                    ~isempty(texts) && any(strcmp(classes, 'string')), ...
+        case {'mustBeA', 'mustBeUnderlyingType'}
+            classes = cellstr(options{1});
+            require(any(cellfun(@(type) isa(value, type), classes)), ...
                     ['of class ', strjoin(classes, ' or ')]);
-        case 'mustBeUnderlyingType'
-            validate('mustBeA', value, varargin{:});
         case 'mustBeMember'
             must_be_member(value, varargin{1});
         case 'mustBeInRange'
-            must_be_in_range(value, varargin{:});
+            must_be_in_range(value, options{:});
         case 'mustBeText'
-            require(is_text || iscellstr(value), 'text');
+            require(is_text, 'text');
         case 'mustBeTextScalar'
-            require(is_text, 'one piece of text');
+            require(is_row || isstring(value) && isscalar(value), 'one piece of text');
         case 'mustBeNonzeroLengthText'
             require(all_texts(@(text) ~isempty(text)), 'text with one or more characters');
         case 'mustBeValidVariableName'
@@ -39,13 +30,14 @@ function validate(name, value, varargin)
         case 'mustBeFloat'
             require(isfloat(value), 'a floating-point array');
         case 'mustBeNonmissing'
-            require(~isfloat(value) || ~any(isnan(value(:))), 'free of missing data');
+            require(~(isfloat(value) || isstring(value)) || ...
+                    ~functray_inspect('anymissing', value), 'free of missing data');
         case 'mustBeScalarOrEmpty'
-            require(is_text || numel(value) <= 1, 'a scalar or empty');
+            require(numel(value) <= 1, 'a scalar or empty');
         case 'mustBeVector'
-            require(is_text || isvector(value) || isempty(value) && ~isempty(varargin), 'a vector');
+            require(isvector(value) || isempty(value) && ~isempty(varargin), 'a vector');
         case 'mustBeRow'
-            require(is_text || isrow(value), 'a row');
+            require(isrow(value), 'a row');
         case 'mustBeColumn'
             require(iscolumn(value), 'a column');
         case 'mustBeMatrix'
@@ -54,17 +46,13 @@ function validate(name, value, varargin)
 end
 
 function must_be_member(value, allowed)
-    % Of two texts, one letter may be among the letters of the other. Longer ones are strings.
-    if ischar(allowed) && ischar(value) && ~isscalar(value)
-        allowed = {allowed};
-    end
-    comparable = ~iscell(allowed) || ischar(value) || iscellstr(value);
-    if iscell(allowed) && ischar(value)
-        found = any(strcmp(value, allowed));
+    is_text = @(side) ischar(side) || iscellstr(side) || isstring(side);
+    if is_text(value) && is_text(allowed) && ~(ischar(value) && ischar(allowed))
+        found = ismember(functray_string(value), allowed);
     else
-        found = comparable && all(ismember(value(:), allowed));
+        found = is_text(value) == is_text(allowed) && all(ismember(value(:), allowed));
     end
-    if ~found
+    if ~all(found(:))
         require(false, ['one of: ', strjoin(cellstr(functray_string(allowed(:).')), ', ')]);
     end
 end

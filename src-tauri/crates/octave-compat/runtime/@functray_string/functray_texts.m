@@ -1,0 +1,4 @@
+function [texts, form] = functray_texts(value)
+    texts = reshape({value.text}, size(value));
+    form = 'string';
+end

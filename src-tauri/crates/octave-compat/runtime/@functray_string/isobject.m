@@ -1,0 +1,3 @@
+function yes = isobject(~)
+    yes = false;
+end

@@ -1,0 +1,3 @@
+function yes = isstring(~)
+    yes = true;
+end

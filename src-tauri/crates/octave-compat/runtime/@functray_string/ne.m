@@ -1,0 +1,3 @@
+function different = ne(left, right)
+    different = ~eq(left, right);
+end

@@ -1,0 +1,70 @@
+//! The files that some tool or evaluated code reaches, and which of them call which.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use super::{
+    Dialect,
+    dialect::Signs,
+    rewrite::{Rewrite, Surroundings},
+    survey::Survey,
+};
+
+/// Files are known by their number in the lookup.
+pub type Files = BTreeSet<usize>;
+
+#[derive(Default)]
+pub struct Reach(pub BTreeMap<usize, Reached>);
+
+#[derive(Default)]
+pub struct Reached {
+    pub text: Arc<str>,
+    pub survey: Arc<Survey>,
+    pub signs: Signs,
+    /// A class, or a file in a class's folder. Its name is its identity, so no copy can stand in.
+    pub is_of_class: bool,
+    pub is_compiled: bool,
+    /// The file that each of its names calls.
+    pub named: BTreeMap<String, usize>,
+    /// Those files, and a class's methods.
+    pub callees: Files,
+    pub callers: Files,
+    pub around: Surroundings,
+    pub rewrite: Arc<Rewrite>,
+}
+
+impl Reached {
+    pub fn is_octaves(&self) -> bool {
+        self.around.dialect == Some(Dialect::Octave)
+    }
+
+    pub fn takes_strings(&self) -> bool {
+        !self.is_octaves() && !self.is_of_class && !self.is_compiled
+    }
+}
+
+impl Reach {
+    pub fn those(&self, wanted: impl Fn(&Reached) -> bool) -> Files {
+        self.0.iter().filter(|(_, file)| wanted(file)).map(|(&number, _)| number).collect()
+    }
+
+    /// These files and all that they call, however indirectly.
+    pub fn with_callees(&self, files: Files) -> Files {
+        self.closure(files, |file| &file.callees)
+    }
+
+    /// These files and all that call them, however indirectly.
+    pub fn with_callers(&self, files: Files) -> Files {
+        self.closure(files, |file| &file.callers)
+    }
+
+    fn closure(&self, mut files: Files, next: fn(&Reached) -> &Files) -> Files {
+        let mut waiting: Vec<usize> = files.iter().copied().collect();
+        while let Some(number) = waiting.pop() {
+            waiting.extend(next(&self.0[&number]).iter().filter(|&&other| files.insert(other)));
+        }
+        files
+    }
+}
