@@ -7,7 +7,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use functray_base::Home;
-use functray_catalog::{MOST_WORKERS, Source, SourceKind};
+use functray_catalog::{Language, MOST_WORKERS, Source, SourceKind};
 use functray_server::{
     engine::EngineChoice,
     hub::{Options, SavedState},
@@ -99,6 +99,9 @@ pub struct Serving {
     /// How many Python calls of each given source may overlap
     #[arg(long, help_heading = "Engines", value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_WORKERS as i64))]
     workers: Option<u8>,
+    /// What the .m files of each given source are written for
+    #[arg(long, help_heading = "Engines", value_parser = one_of::<Language>(LANGUAGES))]
+    language: Option<Language>,
 }
 
 impl Sources {
@@ -119,9 +122,13 @@ impl Serving {
             .sources
             .into_vec()
             .into_iter()
-            .map(|source| Source { workers, ..source })
+            .map(|source| Source { workers, language: self.language, ..source })
             .collect();
         anyhow::ensure!(!names_files || !sources.is_empty(), "--extension-file was given no file.");
+        anyhow::ensure!(
+            self.language.is_none() || !sources.is_empty(),
+            "--language needs a source. For a saved one, use `functray source add --language`."
+        );
         Ok(Options {
             sources,
             extra_sources: Source::from_environment(),
@@ -135,6 +142,7 @@ impl Serving {
 }
 
 pub const MODES: &[&str] = &["basic", "list", "search"];
+pub const LANGUAGES: &[&str] = &["matlab", "octave"];
 pub const ENGINES: &[&str] = &["auto", "matlab", "octave"];
 
 /// Takes one of an enum's names, as they are spelled in JSON.

@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use functray_base::{Home, text::count};
-use functray_catalog::Source;
+use functray_catalog::{Language, Source};
 use functray_server::{Hub, examples, hub::Options, store::Store};
 
 use crate::{
-    args::Sources,
+    args::{LANGUAGES, Sources, one_of},
     terminal::{say, table, warn_of},
 };
 
@@ -27,6 +27,9 @@ pub enum SourceCommand {
         /// How many Python calls may overlap
         #[arg(long, value_name = "N")]
         workers: Option<usize>,
+        /// What its .m files are written for
+        #[arg(long, value_parser = one_of::<Language>(LANGUAGES))]
+        language: Option<Language>,
         /// Add a copy of the bundled examples
         #[arg(long)]
         examples: bool,
@@ -41,7 +44,7 @@ pub enum SourceCommand {
 
 pub fn run(command: SourceCommand, home: Home) -> Result<()> {
     match command {
-        SourceCommand::Add { sources, set, category, python, workers, examples } => {
+        SourceCommand::Add { sources, set, category, python, workers, language, examples } => {
             let mut sources = sources.into_vec();
             if examples {
                 sources.extend(examples::install(&home)?);
@@ -61,6 +64,7 @@ pub fn run(command: SourceCommand, home: Home) -> Result<()> {
                     category: category.clone().or(source.category),
                     python: python.clone().or(source.python),
                     workers: workers.or(source.workers),
+                    language: language.or(source.language),
                     ..source
                 };
                 let added = hub.add_source(source)?;
@@ -79,6 +83,10 @@ pub fn run(command: SourceCommand, home: Home) -> Result<()> {
                 ("category", source.category),
                 ("python", python),
                 ("workers", source.workers.map(|workers| workers.to_string())),
+                (
+                    "language",
+                    source.language.map(|language| format!("{language:?}").to_lowercase()),
+                ),
             ];
             let options = options
                 .into_iter()

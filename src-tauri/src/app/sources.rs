@@ -33,10 +33,13 @@ pub struct Overview {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct SourceView {
     source: Source,
     functions: usize,
     problems: Vec<Problem>,
+    /// Choosing the source's language would settle some of the problems.
+    needs_language: bool,
 }
 
 #[derive(Serialize)]
@@ -76,6 +79,7 @@ pub(super) fn overview(server: &Server) -> Result<Overview> {
         source: loaded.source.clone(),
         functions: loaded.functions.len(),
         problems: loaded.problems.clone(),
+        needs_language: loaded.needs_language(),
     };
     let mut importable = Source::from_environment();
     importable.retain(|new| !snapshot.state.sources.iter().any(|saved| saved.is_same_as(new)));

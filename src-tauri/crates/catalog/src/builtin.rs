@@ -74,6 +74,7 @@ fn source() -> LoadedSource {
         category: Some("matlab".to_owned()),
         python: None,
         workers: None,
+        language: None,
     };
     let functions = tools.map(|(builtin, name, title, description, parameters)| {
         let property = |&(name, text)| (name, json!({"type": "string", "description": text}));

@@ -7,7 +7,7 @@ use functray_base::files;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Annotations, Builtin, Declaration, InputSchema, Source, walk::package_root};
+use crate::{Annotations, Builtin, Declaration, InputSchema, Language, Source, walk::package_root};
 
 /// A function with its place in the catalog.
 #[derive(Debug)]
@@ -49,7 +49,11 @@ pub struct FunctionRecord {
 }
 
 impl Function {
-    pub fn new(source: &Source, file: &Path, declaration: Declaration) -> Self {
+    pub fn new(source: &Source, file: &Path, mut declaration: Declaration) -> Self {
+        let language = &mut declaration.signature.language;
+        if *language == Language::Matlab && source.language == Some(Language::Octave) {
+            *language = Language::Octave;
+        }
         let (set, script) = script_of(source, file);
         let category = declaration.category.as_ref().or(source.category.as_ref());
         Self {

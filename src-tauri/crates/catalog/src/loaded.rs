@@ -1,5 +1,5 @@
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
@@ -8,10 +8,11 @@ use functray_base::{
     Problem,
     files::{Stamp, folder_of},
 };
-use functray_octave_compat::{Adaptation, Adapter, Entry, Scope};
+use functray_octave_compat::{Adaptation, Adapter, Call, Dialect, Entry};
 use parking_lot::Mutex;
+use serde_json::Value;
 
-use crate::{Function, Language, Source, SourceKind};
+use crate::{Function, Language, Source, SourceKind, extension, source_text};
 
 /// Up to this many files, a source is checked on each use, and an edit never races the watcher.
 const FILES_CHECKED_ON_USE: usize = 32;
@@ -29,7 +30,13 @@ pub struct LoadedSource {
     pub scripts: BTreeMap<String, PathBuf>,
     pub(super) watched: Vec<PathBuf>,
     pub(super) adapter: Arc<Mutex<Adapter>>,
-    pub(super) adaptation: OnceLock<Arc<Adaptation>>,
+    pub(super) adaptation: OnceLock<Adapted>,
+}
+
+pub(super) struct Adapted {
+    adaptation: Arc<Adaptation>,
+    /// By function id. A tool that is declared as Octave's has none.
+    calls: HashMap<String, Call>,
 }
 
 /// What was left out, as the function that it would be, so that rules can say who hears why.
@@ -102,44 +109,93 @@ impl LoadedSource {
 
     /// The source's MATLAB code as Octave must run it. The first use reads its files.
     pub fn adaptation(&self) -> &Arc<Adaptation> {
+        &self.adapted().adaptation
+    }
+
+    /// How Octave is to call the function. With none, it runs as it is, and so does all that it calls.
+    pub fn call_on_octave(&self, function: &Function) -> Option<&Call> {
+        self.adapted().calls.get(&function.id)
+    }
+
+    /// Whether some of its problems would go away if it were given a language.
+    pub fn needs_language(&self) -> bool {
+        let adaptation = self.adaptation.get().map(|adapted| &adapted.adaptation);
+        adaptation.is_some_and(|adaptation| adaptation.needs_dialect)
+    }
+
+    /// The dialect that the user gave all of its `.m` files.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.source.language.and_then(dialect_of)
+    }
+
+    fn adapted(&self) -> &Adapted {
         self.adaptation.get_or_init(|| {
-            let in_matlab =
-                |function: &&Arc<Function>| match function.declaration.signature.language {
-                    Language::Matlab => true,
-                    // A plain Octave function may call a neighbour that is written as MATLAB.
-                    Language::Octave => self.source.kind == SourceKind::Functions,
-                    Language::Python => false,
-                };
-            let entries: Vec<_> = self
-                .functions
-                .iter()
-                .filter(in_matlab)
-                .filter_map(|function| self.entry(function))
-                .collect();
-            if entries.is_empty() {
-                return Arc::default();
-            }
-            let scope = match self.source.kind {
-                SourceKind::ExtensionFile => Scope::EveryFile,
-                _ => Scope::ShownToBeMatlab,
+            let languages = match self.source.kind {
+                SourceKind::ExtensionFile => extension::declared_languages(
+                    &source_text::read(&self.source.path).unwrap_or_default(),
+                ),
+                _ => HashMap::new(),
             };
-            Arc::new(self.adapter.lock().adapt(&self.folders, &entries, scope))
+            let with_entry = |function: &Arc<Function>| {
+                let declared = languages.get(&function.declaration.name).copied();
+                Some((function.id.clone(), self.entry(function, declared)?))
+            };
+            let (ids, entries): (Vec<_>, Vec<_>) =
+                self.functions.iter().filter_map(with_entry).unzip();
+            let mut adaptation = match entries.as_slice() {
+                [] => Adaptation::default(),
+                entries => self.adapter.lock().adapt(&self.folders, entries, self.dialect()),
+            };
+            let by_file = std::mem::take(&mut adaptation.calls);
+            let calls =
+                ids.into_iter().zip(entries.iter().map(|entry| by_file[&entry.file].clone()));
+            Adapted { adaptation: Arc::new(adaptation), calls: calls.collect() }
         })
     }
 
-    fn entry(&self, function: &Function) -> Option<Entry> {
-        let file = self.code_file(function)?;
-        // Only an extension file's arguments are passed as strings, so no other schema is parsed.
-        if self.source.kind != SourceKind::ExtensionFile {
-            return Some(Entry { file, positional: Vec::new(), named: Vec::new() });
-        }
+    fn entry(&self, function: &Function, declared: Option<Language>) -> Option<Entry> {
         let signature = &function.declaration.signature;
+        let is_plain = self.source.kind != SourceKind::ExtensionFile;
+        match declared.unwrap_or(signature.language) {
+            Language::Python => return None,
+            // A plain Octave function may call a neighbour that is written as MATLAB.
+            Language::Octave if !is_plain => return None,
+            _ => {}
+        }
+        let file = self.code_file(function)?;
+        // A plain function is passed char arrays, on MATLAB too.
+        if is_plain {
+            return Some(Entry { file, ..Entry::default() });
+        }
         let properties = function.declaration.input_schema.parse().remove("properties")?;
-        let named = signature.named.iter();
+        let positions = signature.positional.iter().enumerate();
+        let strings = positions.filter(|(_, name)| is_text(&properties[name]));
         Some(Entry {
             file,
-            positional: signature.positional.iter().map(|name| properties[name].clone()).collect(),
-            named: named.map(|it| (it.keyword.clone(), properties[&it.property].clone())).collect(),
+            dialect: declared.and_then(dialect_of),
+            takes_strings: properties.as_object()?.values().any(may_hold_text),
+            string_positions: strings.map(|(position, _)| position).collect(),
         })
+    }
+}
+
+fn dialect_of(language: Language) -> Option<Dialect> {
+    match language {
+        Language::Matlab => Some(Dialect::Matlab),
+        Language::Octave => Some(Dialect::Octave),
+        Language::Python => None,
+    }
+}
+
+fn is_text(schema: &Value) -> bool {
+    schema["type"] == "string" || schema["enum"][0].is_string()
+}
+
+/// Whether a value that fits the schema can be or contain text.
+fn may_hold_text(schema: &Value) -> bool {
+    match schema["type"].as_str() {
+        Some("number" | "integer" | "boolean" | "null") => false,
+        Some("array") => may_hold_text(&schema["items"]),
+        _ => true,
     }
 }

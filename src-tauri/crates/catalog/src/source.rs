@@ -3,6 +3,8 @@ use std::path::{Path, PathBuf};
 use functray_base::{Error, Result, files};
 use serde::{Deserialize, Serialize};
 
+use crate::Language;
+
 pub const MOST_WORKERS: usize = 64;
 
 /// Always chosen by the user, so that a typo in a file can never widen what is served.
@@ -38,6 +40,8 @@ pub struct Source {
     pub python: Option<PathBuf>,
     /// How many Python calls may overlap.
     pub workers: Option<usize>,
+    /// What its `.m` files are written for: MATLAB or Octave. With none, the files must show it.
+    pub language: Option<Language>,
 }
 
 impl Source {
@@ -49,6 +53,7 @@ impl Source {
             category: None,
             python: None,
             workers: None,
+            language: None,
         }
     }
 
@@ -89,6 +94,9 @@ impl Source {
         }
         if source.workers.is_some_and(|workers| !(1..=MOST_WORKERS).contains(&workers)) {
             return Err(Error::invalid(format!("A source takes 1 to {MOST_WORKERS} workers.")));
+        }
+        if source.language == Some(Language::Python) {
+            return Err(Error::invalid("A source's language is matlab or octave."));
         }
         Ok(source)
     }

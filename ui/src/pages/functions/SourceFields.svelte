@@ -31,6 +31,15 @@
     />
   </Field>
 </div>
+{#if source.kind !== "scripts" && !/\.py$/i.test(source.path)}
+  <Field label="Language" aside="of its .m files">
+    <select bind:value={source.language}>
+      <option value={null}>As the files show</option>
+      <option value="matlab">MATLAB</option>
+      <option value="octave">Octave</option>
+    </select>
+  </Field>
+{/if}
 {#if !/\.m$/i.test(source.path)}
   <div class="python">
     <Field label="Python interpreter">

@@ -1,7 +1,7 @@
 <script lang="ts">
   import Fault from "../../components/Fault.svelte";
   import { ask } from "../../lib/ask";
-  import type { SourceView } from "../../lib/contract";
+  import type { Language, SourceView } from "../../lib/contract";
   import { choose } from "../../lib/feedback.svelte";
   import { Task } from "../../lib/live.svelte";
   import { fileAndLine, fileName } from "../../lib/words";
@@ -23,6 +23,10 @@
     task.run(() => ask("put_source", { source: draft }));
   }
 
+  function chooseLanguage(language: Language): void {
+    task.run(() => ask("put_source", { source: { ...view.source, language } }));
+  }
+
   async function remove(): Promise<void> {
     const { path } = view.source;
     const text = "Agents lose its functions. Your files stay as they are.";
@@ -37,6 +41,20 @@
     <p class="muted small">{view.source.path}</p>
     <p>{KINDS[view.source.kind].serves}</p>
   </div>
+  {#if view.needsLanguage}
+    <div class="note warn stack tight">
+      <b>Is this code written for MATLAB or for Octave?</b>
+      <p>They read double quotes differently, so some of its functions cannot be called yet.</p>
+      <div class="row">
+        <button type="button" disabled={task.busy} onclick={() => chooseLanguage("matlab")}>
+          MATLAB
+        </button>
+        <button type="button" disabled={task.busy} onclick={() => chooseLanguage("octave")}>
+          Octave
+        </button>
+      </div>
+    </div>
+  {/if}
   <SourceFields bind:source={draft} />
   <Fault fault={task.fault} />
   <div class="row">

@@ -14,7 +14,7 @@ use functray_base::{Problem, files, limits};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::Reading;
+use crate::{Language, Reading};
 
 /// Why something cannot be served, and where in the file's text that is.
 struct Fault<'a> {
@@ -81,6 +81,15 @@ pub fn read(file: &Path, text: &str) -> Reading {
         }
     }
     reading
+}
+
+/// The `language` of each tool that has one. A `Signature` cannot tell that from the default.
+pub fn declared_languages(text: &str) -> HashMap<String, Language> {
+    let signatures = Outline::parse(text).map(|outline| outline.signatures).unwrap_or_default();
+    let language = |(tool, written): (String, &RawValue)| {
+        Some((tool, format::parse::<format::SignatureEntry>(written.get()).ok()?.language?))
+    };
+    signatures.into_iter().filter_map(language).collect()
 }
 
 /// The file's parts, still as text, so that each can fail alone and knows its line.
