@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use clap::Subcommand;
 use functray_base::{Home, text::count};
 use functray_catalog::{Language, Source};
-use functray_server::{Hub, examples, hub::Options, store::Store};
+use functray_server::{Workspace, examples, store::Store, workspace::Options};
 
 use crate::{
-    args::{LANGUAGES, Sources, one_of},
+    args::{Sources, matlab_or_octave},
     terminal::{say, table, warn_of},
 };
 
@@ -28,7 +28,7 @@ pub enum SourceCommand {
         #[arg(long, value_name = "N")]
         workers: Option<usize>,
         /// What its .m files are written for
-        #[arg(long, value_parser = one_of::<Language>(LANGUAGES))]
+        #[arg(long, value_parser = matlab_or_octave())]
         language: Option<Language>,
         /// Add a copy of the bundled examples
         #[arg(long)]
@@ -53,8 +53,8 @@ pub fn run(command: SourceCommand, home: Home) -> Result<()> {
                 !sources.is_empty(),
                 "Give a source with --extension-file, --functions or --scripts."
             );
-            let hub = Hub::open(Options::new(home))?;
-            let state = hub.snapshot().state.clone();
+            let workspace = Workspace::open(Options::new(home))?;
+            let state = workspace.snapshot().state.clone();
             sources.into_iter().try_for_each(|source| {
                 // Rules go by the set and the category, so losing one could undo a deny rule.
                 let saved = state.sources.iter().find(|saved| saved.is_same_as(&source));
@@ -67,7 +67,7 @@ pub fn run(command: SourceCommand, home: Home) -> Result<()> {
                     language: language.or(source.language),
                     ..source
                 };
-                let added = hub.add_source(source)?;
+                let added = workspace.add_source(source)?;
                 warn_of(&added.problems);
                 say(format!(
                     "Added {}: {}.",

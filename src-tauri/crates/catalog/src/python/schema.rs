@@ -6,12 +6,15 @@
 use std::rc::Rc;
 
 use functray_base::JsonObject;
+use ruff_python_ast::{Expr, ExprCall, Operator, StmtClassDef};
 use serde_json::{Value, json};
 
 use super::{
-    expr::{Call, Expr, last_part},
-    module::{Class, Module},
+    expr::{head, last_part, string, type_arguments},
+    kinds::Inference,
+    module::Module,
     names::{Meaning, Names},
+    syntax::parse_expression,
 };
 
 /// A step adds at most two levels of JSON, so a schema stays within the limit on nesting.
@@ -22,8 +25,9 @@ const SIZE_PER_FILE: usize = 200_000;
 
 pub struct Schemas {
     pub names: Names,
+    pub inference: Inference,
     /// The classes being described, to notice one that contains itself.
-    pub open_classes: Vec<Rc<Class>>,
+    pub open_classes: Vec<Rc<StmtClassDef>>,
     depth: usize,
     function_room: usize,
     file_room: usize,
@@ -32,7 +36,14 @@ pub struct Schemas {
 impl Schemas {
     pub fn new(module: &Rc<Module>, source_bytes: usize) -> Self {
         let (names, file_room) = (Names::new(module), SIZE_PER_FILE + source_bytes / 2);
-        Self { names, open_classes: Vec::new(), depth: 0, function_room: 0, file_room }
+        Self {
+            names,
+            inference: Inference::default(),
+            open_classes: Vec::new(),
+            depth: 0,
+            function_room: 0,
+            file_room,
+        }
     }
 
     pub fn begin_function(&mut self) {
@@ -55,13 +66,18 @@ impl Schemas {
         }
         self.depth += 1;
         let schema = match hint {
-            Expr::Literal(Value::Null) => typed("null"),
-            Expr::Literal(Value::String(quoted)) if self.has_room_for(quoted.len() / 8) => {
-                self.of(module, &Expr::parse(quoted))
+            Expr::NoneLiteral(_) => typed("null"),
+            _ if let Some(quoted) = string(hint)
+                && self.has_room_for(quoted.len() / 8) =>
+            {
+                parse_expression(quoted).map(|hint| self.of(module, &hint)).unwrap_or_default()
             }
-            Expr::Union(members) => self.union(module, members),
-            Expr::Name(name) => self.named(module, name, &[]),
-            Expr::Subscript(name, arguments) => self.named(module, name, arguments),
+            Expr::BinOp(union) if union.op == Operator::BitOr => {
+                any_of(vec![self.of(module, &union.left), self.of(module, &union.right)])
+            }
+            Expr::Name(_) | Expr::Attribute(_) | Expr::Subscript(_) => {
+                self.named(module, &head(hint), type_arguments(hint))
+            }
             Expr::Call(call) => self.made_by_call(module, call),
             _ => JsonObject::new(),
         };
@@ -102,7 +118,7 @@ impl Schemas {
             ("Required" | "NotRequired" | "ReadOnly" | "Final" | "InitVar", [inner]) => {
                 self.of(module, inner)
             }
-            ("tuple" | "Tuple", [item, Expr::Ellipsis]) => array(self.of(module, item)),
+            ("tuple" | "Tuple", [item, Expr::EllipsisLiteral(_)]) => array(self.of(module, item)),
             ("tuple" | "Tuple", [_, ..]) if self.has_room_for(arguments.len()) => {
                 fixed_array(arguments.iter().map(|item| self.of(module, item)).collect())
             }
@@ -128,8 +144,8 @@ impl Schemas {
         any_of(members.iter().map(|member| self.of(module, member)).collect())
     }
 
-    fn made_by_call(&mut self, module: &Rc<Module>, call: &Call) -> JsonObject {
-        let mut schema = match (last_part(&call.function), &call.positional[..]) {
+    fn made_by_call(&mut self, module: &Rc<Module>, call: &ExprCall) -> JsonObject {
+        let mut schema = match (last_part(&head(&call.func)), &call.arguments.args[..]) {
             ("NewType", [_, inner]) => return self.of(module, inner),
             ("conlist", [item, ..]) => array(self.of(module, item)),
             ("conint", _) => typed("integer"),
@@ -155,11 +171,11 @@ impl Schemas {
     /// Applies a note of `Annotated`: a description, a `Field(...)` or a bound such as `Gt(0)`.
     pub fn annotate(&mut self, module: &Rc<Module>, note: &Expr, schema: &mut JsonObject) {
         let Expr::Call(call) = note else { return self.describe_by(module, note, schema) };
-        match (last_part(&call.function), &call.positional[..]) {
+        match (last_part(&head(&call.func)), &call.arguments.args[..]) {
             ("Field" | "Interval" | "StringConstraints", _) => self.constrain(module, call, schema),
             ("Doc", [text]) => self.describe_by(module, text, schema),
-            ("Gt" | "Ge" | "Lt" | "Le", [bound]) => {
-                self.limit(module, &last_part(&call.function).to_lowercase(), bound, schema);
+            (name @ ("Gt" | "Ge" | "Lt" | "Le"), [bound]) => {
+                self.limit(module, &name.to_lowercase(), bound, schema);
             }
             ("MinLen", [bound]) => self.limit(module, "min_length", bound, schema),
             ("MaxLen", [bound]) => self.limit(module, "max_length", bound, schema),
@@ -167,11 +183,11 @@ impl Schemas {
         }
     }
 
-    fn constrain(&mut self, module: &Rc<Module>, call: &Call, schema: &mut JsonObject) {
-        for (option, value) in &call.keywords {
-            match option.as_str() {
-                "description" => self.describe_by(module, value, schema),
-                _ => self.limit(module, option, value, schema),
+    fn constrain(&mut self, module: &Rc<Module>, call: &ExprCall, schema: &mut JsonObject) {
+        for option in &call.arguments.keywords {
+            match option.arg.as_deref().unwrap_or_default() {
+                "description" => self.describe_by(module, &option.value, schema),
+                name => self.limit(module, name, &option.value, schema),
             }
         }
     }
@@ -186,7 +202,9 @@ impl Schemas {
 
     fn limit(&mut self, module: &Rc<Module>, option: &str, bound: &Expr, schema: &mut JsonObject) {
         let Some(bound) = self.names.constant(module, bound) else { return };
-        let is_array = without_null(schema.clone()).get("type").is_some_and(|kind| kind == "array");
+        let options = schema.get("anyOf").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let mut types = options.iter().map(|option| &option["type"]).chain(schema.get("type"));
+        let is_array = types.any(|kind| kind == "array");
         let keyword = match option {
             "gt" if bound.is_number() => "exclusiveMinimum",
             "ge" if bound.is_number() => "minimum",
@@ -207,7 +225,7 @@ impl Schemas {
 }
 
 /// The schema of a type that needs no arguments, by the last part of its name.
-pub fn plain(name: &str) -> JsonObject {
+fn plain(name: &str) -> JsonObject {
     let sized = |stem| name.strip_prefix(stem).is_some_and(|bits| bits.parse::<u8>().is_ok());
     object(match name {
         "bool" | "StrictBool" => json!({ "type": "boolean" }),
@@ -272,11 +290,20 @@ fn fixed_array(items: Vec<JsonObject>) -> JsonObject {
     schema
 }
 
-fn any_of(members: Vec<JsonObject>) -> JsonObject {
+fn any_of(mut members: Vec<JsonObject>) -> JsonObject {
+    // What is said of the `X` in `X | None` is said of the whole.
+    if let [only, null] = &mut members[..]
+        && *null == typed("null")
+        && let Some(description) = only.shift_remove("description")
+    {
+        let mut schema = any_of(members);
+        schema.insert("description".into(), description);
+        return schema;
+    }
     let mut flat: Vec<Value> = Vec::new();
     for mut member in members {
         let options = match member.get_mut("anyOf").map(Value::take) {
-            None if member.is_empty() => return member,
+            None if !declares_type(&member) => return JsonObject::new(),
             None => vec![member.into()],
             Some(Value::Array(options)) if member.len() == 1 => options,
             Some(options) => {
@@ -296,7 +323,7 @@ fn any_of(members: Vec<JsonObject>) -> JsonObject {
     }
 }
 
-pub fn one_of_values(values: Vec<Value>) -> JsonObject {
+fn one_of_values(values: Vec<Value>) -> JsonObject {
     let mut seen = std::collections::HashSet::new();
     let values: Vec<_> =
         values.into_iter().filter(|value| seen.insert(value.to_string())).collect();
@@ -315,17 +342,13 @@ pub fn one_of_values(values: Vec<Value>) -> JsonObject {
     schema
 }
 
-/// Null for an optional argument means that it is left out, so its schema need not offer it.
-pub fn without_null(mut schema: JsonObject) -> JsonObject {
-    let Some(Value::Array(options)) = schema.get_mut("anyOf") else { return schema };
-    options.retain(|option| option["type"] != "null");
-    if options.len() != 1 {
-        return schema;
-    }
-    let mut only = object(options.remove(0));
-    schema.shift_remove("anyOf");
-    only.extend(schema);
-    only
+/// Whether the schema says anything of a value's type.
+pub fn declares_type(schema: &JsonObject) -> bool {
+    ["type", "anyOf", "enum"].iter().any(|keyword| schema.contains_key(*keyword))
+}
+
+pub fn or_null(schema: JsonObject) -> JsonObject {
+    if declares_type(&schema) { any_of(vec![schema, typed("null")]) } else { schema }
 }
 
 /// Puts the text before what the type itself had to say.

@@ -1,0 +1,141 @@
+//! Starts MATLAB or Octave, and exchanges requests and replies with the worker in it.
+
+use std::{fs, path::Path, time::Duration};
+
+use functray_base::{Error, Result, Value, files};
+use include_dir::{Dir, include_dir};
+use serde::de::DeserializeOwned;
+use serde_json::{Value as Json, json};
+use tokio::{process::Command, time::timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::{channel::Channel, tape};
+use crate::{
+    MatlabKind, Reply, Setup,
+    process::{Process, new_marker},
+    scratch::Scratch,
+    worker::WorkerError,
+};
+
+static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../workers/matlab");
+
+/// In the worker's folder, and always on Octave's path.
+pub(super) const RUNTIME_FOLDER: &str = "runtime";
+
+/// The folder comes from a variable, so that no path is spliced into code.
+const ADD_WORKER: &str = "addpath(getenv('FUNCTRAY_WORKER'));";
+const OCTAVE_FLAGS: [&str; 4] =
+    ["--no-window-system", "--quiet", "--no-history", "--no-line-editing"];
+
+/// These would wait for ever, so the worker has functions of their names that fail.
+const NEED_A_PERSON: [&str; 6] =
+    ["input", "keyboard", "kbhit", "ginput", "uiwait", "waitforbuttonpress"];
+
+pub(super) struct Conversation {
+    pub process: Process,
+    channel: Channel,
+}
+
+impl Conversation {
+    pub async fn launch(program: &Path, kind: MatlabKind, setup: &Setup) -> Result<Self> {
+        let (scratch, marker) = (Scratch::new(&setup.home)?, new_marker());
+        add_scripts(scratch.path()).map_err(Error::io("write to", scratch.path()))?;
+
+        let mut command = Command::new(program);
+        command.envs(setup.variables());
+        command.env("FUNCTRAY_WORKER", scratch.path()).env("FUNCTRAY_MARKER", &marker);
+        if let Some(folder) = &setup.working_folder {
+            files::require_folder(folder, "The working folder")?;
+            command.current_dir(folder);
+        }
+        if kind == MatlabKind::Matlab {
+            command.args(cfg!(windows).then_some("-wait"));
+            command.arg("-batch").arg(format!("{ADD_WORKER} functray_serve"));
+            let mut process = Process::spawn(command, scratch, &marker)?;
+            process.close_input();
+            return Ok(Self { process, channel: Channel::Mailbox { sent: 0, streams: false } });
+        }
+        command.args(OCTAVE_FLAGS);
+        let mut process = Process::spawn(command, scratch, &marker)?;
+        process.send(format!("{ADD_WORKER}\n").as_bytes()).await;
+        Ok(Self { process, channel: Channel::Pipe })
+    }
+
+    /// Streamed output gives progress and has a bound, but MATLAB does not promise that its stdout
+    /// is prompt, unwrapped or UTF-8. If a test line shows otherwise, the worker captures output.
+    pub async fn choose_how_output_travels(&mut self) -> Result<(), WorkerError> {
+        if matches!(self.channel, Channel::Pipe) {
+            return Ok(());
+        }
+        let line = "é日本語😀 ".repeat(30) + ".";
+        self.command("print", json!(line)).await?;
+        while let Ok(frame) = timeout(Duration::from_millis(250), self.process.next_frame()).await {
+            frame?;
+        }
+        let arrived = self.process.take_printed().lines().any(|printed| printed == line);
+        match &mut self.channel {
+            Channel::Mailbox { streams, .. } if arrived => *streams = true,
+            _ => self.command("capture", Json::Null).await?,
+        }
+        Ok(())
+    }
+
+    /// Runs one of the worker's own commands, which are in `private/run_command.m`.
+    pub async fn command(&mut self, name: &str, argument: Json) -> Result<(), WorkerError> {
+        self.query(name, argument).await
+    }
+
+    /// Runs a command that has an answer.
+    pub async fn query<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        argument: Json,
+    ) -> Result<T, WorkerError> {
+        let arguments = [(&name.into(), false), (&argument.into(), false)];
+        let reply = self.call(0, arguments, &CancellationToken::new()).await?;
+        reply.error.map_or_else(|| parse(reply.value), |failure| Err(WorkerError::Failed(failure)))
+    }
+
+    /// Calls the function that was declared under this number. Each argument says whether its
+    /// texts are to be of class `string`.
+    pub async fn call(
+        &mut self,
+        target: usize,
+        arguments: impl IntoIterator<Item = (&Value, bool)>,
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        let mut message = tape::Writer::default();
+        message.push(&Value::Float(target as f64), false)?;
+        for (argument, as_string) in arguments {
+            message.push(argument, as_string)?;
+        }
+        let reply = self.channel.exchange(&mut self.process, &message.finish(), interrupt).await?;
+        // First null or a struct with the fields of a reply, then the value if there is one.
+        let values = tape::read(reply).ok_or_else(|| WorkerError::unreadable("it is garbled"))?;
+        let mut values = values.into_iter();
+        let details: Option<Reply> = parse(values.next())?;
+        Ok(Reply { value: values.next(), ..details.unwrap_or_default() })
+    }
+
+    pub async fn close(self) {
+        self.channel.request_exit(&self.process);
+        self.process.close().await;
+    }
+}
+
+fn parse<T: DeserializeOwned>(value: Option<Value>) -> Result<T, WorkerError> {
+    serde_json::from_value(json!(value)).map_err(WorkerError::unreadable)
+}
+
+fn add_scripts(scratch: &Path) -> std::io::Result<()> {
+    SCRIPTS.extract(scratch)?;
+    for name in NEED_A_PERSON {
+        let fails = format!(
+            "error('functray:noPerson', '{name} needs a person at a keyboard, and a call has none.');"
+        );
+        let shadow = format!("function varargout = {name}(varargin)\n{fails}\nend\n");
+        fs::write(scratch.join(format!("shadows/{name}.m")), shadow)?;
+    }
+    fs::create_dir(scratch.join(RUNTIME_FOLDER))?;
+    functray_octave_compat::RUNTIME.extract(scratch.join(RUNTIME_FOLDER))
+}
