@@ -8,7 +8,7 @@ use functray_base::{
     Problem,
     files::{Stamp, folder_of},
 };
-use functray_octave_compat::{Adaptation, Adapter, Call, Dialect, Entry};
+use functray_octave_compat::{Adaptation, Adapter, Dialect, Entry};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -30,13 +30,9 @@ pub struct LoadedSource {
     pub scripts: BTreeMap<String, PathBuf>,
     pub(super) watched: Vec<PathBuf>,
     pub(super) adapter: Arc<Mutex<Adapter>>,
-    pub(super) adaptation: OnceLock<Adapted>,
-}
-
-pub(super) struct Adapted {
-    adaptation: Arc<Adaptation>,
-    /// By function id. A tool that is declared as Octave's has none.
-    calls: HashMap<String, Call>,
+    pub(super) adaptation: OnceLock<Arc<Adaptation>>,
+    /// By the name of an extension file's tool.
+    pub(super) declared_languages: OnceLock<HashMap<String, Language>>,
 }
 
 /// What was left out, as the function that it would be, so that rules can say who hears why.
@@ -60,6 +56,7 @@ impl LoadedSource {
             watched: Vec::new(),
             adapter: Arc::default(),
             adaptation: OnceLock::new(),
+            declared_languages: OnceLock::new(),
         }
     }
 
@@ -109,70 +106,66 @@ impl LoadedSource {
 
     /// The source's MATLAB code as Octave must run it. The first use reads its files.
     pub fn adaptation(&self) -> &Arc<Adaptation> {
-        &self.adapted().adaptation
+        self.adaptation.get_or_init(|| {
+            let adapted = self.functions.iter().filter(|function| self.is_adapted(function));
+            let entries: Vec<_> = adapted.filter_map(|function| self.entry(function)).collect();
+            if entries.is_empty() {
+                return Arc::default();
+            }
+            let declared = self.source.language.and_then(dialect_of);
+            Arc::new(self.adapter.lock().adapt(&self.folders, &entries, declared))
+        })
     }
 
-    /// How Octave is to call the function. With none, it runs as it is, and so does all that it calls.
-    pub fn call_on_octave(&self, function: &Function) -> Option<&Call> {
-        self.adapted().calls.get(&function.id)
+    /// Whether Octave calls the function through the adaptation. If not, all of it runs as it is.
+    pub fn is_adapted(&self, function: &Function) -> bool {
+        match self.declared_language(function).unwrap_or(function.declaration.signature.language) {
+            Language::Matlab => true,
+            // A plain Octave function may call a neighbour that is written as MATLAB.
+            Language::Octave => self.source.kind == SourceKind::Functions,
+            Language::Python => false,
+        }
     }
 
     /// Whether some of its problems would go away if it were given a language.
     pub fn needs_language(&self) -> bool {
-        let adaptation = self.adaptation.get().map(|adapted| &adapted.adaptation);
-        adaptation.is_some_and(|adaptation| adaptation.needs_dialect)
+        self.adaptation.get().is_some_and(|adaptation| adaptation.needs_dialect)
     }
 
-    /// The dialect that the user gave all of its `.m` files.
-    pub fn dialect(&self) -> Option<Dialect> {
-        self.source.language.and_then(dialect_of)
+    /// The files, and then the folders, whose dialect the user has declared.
+    pub fn declared_dialects(&self) -> Vec<(PathBuf, Dialect)> {
+        let of_tool = |function: &Arc<Function>| {
+            let dialect = dialect_of(self.declared_language(function)?)?;
+            Some((self.code_file(function)?, dialect))
+        };
+        let of_source = self.source.language.and_then(dialect_of);
+        let folders = self.folders.iter().filter_map(|folder| Some((folder.clone(), of_source?)));
+        self.functions.iter().filter_map(of_tool).chain(folders).collect()
     }
 
-    fn adapted(&self) -> &Adapted {
-        self.adaptation.get_or_init(|| {
-            let languages = match self.source.kind {
-                SourceKind::ExtensionFile => extension::declared_languages(
-                    &source_text::read(&self.source.path).unwrap_or_default(),
-                ),
-                _ => HashMap::new(),
-            };
-            let with_entry = |function: &Arc<Function>| {
-                let declared = languages.get(&function.declaration.name).copied();
-                Some((function.id.clone(), self.entry(function, declared)?))
-            };
-            let (ids, entries): (Vec<_>, Vec<_>) =
-                self.functions.iter().filter_map(with_entry).unzip();
-            let mut adaptation = match entries.as_slice() {
-                [] => Adaptation::default(),
-                entries => self.adapter.lock().adapt(&self.folders, entries, self.dialect()),
-            };
-            let by_file = std::mem::take(&mut adaptation.calls);
-            let calls =
-                ids.into_iter().zip(entries.iter().map(|entry| by_file[&entry.file].clone()));
-            Adapted { adaptation: Arc::new(adaptation), calls: calls.collect() }
-        })
-    }
-
-    fn entry(&self, function: &Function, declared: Option<Language>) -> Option<Entry> {
-        let signature = &function.declaration.signature;
-        let is_plain = self.source.kind != SourceKind::ExtensionFile;
-        match declared.unwrap_or(signature.language) {
-            Language::Python => return None,
-            // A plain Octave function may call a neighbour that is written as MATLAB.
-            Language::Octave if !is_plain => return None,
-            _ => {}
+    fn declared_language(&self, function: &Function) -> Option<Language> {
+        if self.source.kind != SourceKind::ExtensionFile {
+            return None;
         }
+        let languages = self.declared_languages.get_or_init(|| {
+            extension::declared_languages(&source_text::read(&self.source.path).unwrap_or_default())
+        });
+        languages.get(&function.declaration.name).copied()
+    }
+
+    fn entry(&self, function: &Function) -> Option<Entry> {
         let file = self.code_file(function)?;
         // A plain function is passed char arrays, on MATLAB too.
-        if is_plain {
+        if self.source.kind != SourceKind::ExtensionFile {
             return Some(Entry { file, ..Entry::default() });
         }
+        let signature = &function.declaration.signature;
         let properties = function.declaration.input_schema.parse().remove("properties")?;
         let positions = signature.positional.iter().enumerate();
         let strings = positions.filter(|(_, name)| is_text(&properties[name]));
         Some(Entry {
             file,
-            dialect: declared.and_then(dialect_of),
+            dialect: self.declared_language(function).and_then(dialect_of),
             takes_strings: properties.as_object()?.values().any(may_hold_text),
             string_positions: strings.map(|(position, _)| position).collect(),
         })

@@ -8,7 +8,7 @@ use std::{
 };
 
 use functray_base::{Builtin, Env, Home, Outputs, Value, files::Stamp};
-use functray_octave_compat::Adaptation;
+use functray_octave_compat::{Adaptation, Dialect};
 
 use crate::{EngineId, MatlabKind};
 
@@ -52,6 +52,8 @@ pub struct Codebase {
     /// For DataFlux scripts, the files that they can import, by `SET__SCRIPT`.
     pub scripts: Option<BTreeMap<String, PathBuf>>,
     pub python: Option<PathBuf>,
+    /// The files and folders whose dialect the user has declared.
+    pub dialects: Vec<(PathBuf, Dialect)>,
     /// Asked for only once the engine has turned out to be Octave.
     pub adaptation: Box<dyn Fn() -> Arc<Adaptation> + Send + Sync>,
 }

@@ -9,7 +9,7 @@ use functray_matlab_syntax::{
 
 use super::{
     library,
-    variables::{Variables, body},
+    variables::{Variables, body, clears_variables},
 };
 
 pub struct Code<'a> {
@@ -63,7 +63,9 @@ impl<'a> Code<'a> {
 
         let mut scopes: HashMap<Option<usize>, Variables> = HashMap::new();
         let outside = scopes.entry(None).or_default();
-        outside.declare(workspace.unwrap_or_default().iter().map(String::as_str));
+        if !syntax.own_statements(0..syntax.statements.len()).any(clears_variables) {
+            outside.declare(workspace.unwrap_or_default().iter().map(String::as_str));
+        }
         outside.declare(["ans"]);
         outside.gather(syntax, 0..syntax.statements.len());
         for (index, function) in syntax.functions.iter().enumerate() {

@@ -39,6 +39,12 @@ pub use workspace::{Evaluation, Workspace};
 /// An adapted file belongs on Octave's path as `{COPY_PREFIX}{name}.m`, where other ones call it.
 pub const COPY_PREFIX: &str = "functray_adapted_";
 
+/// An error's message with the names that the user wrote, in place of those that adapted code has.
+pub fn without_own_names(message: &str) -> String {
+    let message = message.replace(COPY_PREFIX, "").replace(&library::supplied_name(""), "");
+    message.replace("functray_string", "string")
+}
+
 /// A tool's file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {

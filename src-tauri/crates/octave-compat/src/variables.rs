@@ -39,6 +39,14 @@ pub fn body<'t, 'a>(statement: &'t Statement<'a>) -> &'t [Token<'a>] {
     if is_loop && is_bracket(tokens, "(") { inside(tokens) } else { tokens }
 }
 
+pub fn clears_variables(statement: &Statement) -> bool {
+    match statement.tokens.as_slice() {
+        [command] => matches!(command.text, "clear" | "clearvars"),
+        [command, what] => command.text == "clear" && matches!(what.text, "all" | "variables"),
+        _ => false,
+    }
+}
+
 impl<'a> Variables<'a> {
     pub fn declare(&mut self, names: impl IntoIterator<Item = &'a str>) {
         self.declared.extend(names);

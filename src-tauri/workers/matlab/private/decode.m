@@ -26,7 +26,9 @@ function stack = decode(message, octave)
                 else
                     value = native2unicode(bytes, 'UTF-8');
                 end
-                if tape(at) == 3
+                if tape(at) == 3 && octave
+                    value = functray_string(value);
+                elseif tape(at) == 3
                     value = string(value);
                 end
                 at = at + 2;
@@ -39,6 +41,11 @@ function stack = decode(message, octave)
                 sizes = tape(at + 2:at + 1 + tape(at + 1));
                 top = top - prod(sizes);
                 value = reshape(stack(top + 1:top + prod(sizes)), sizes);
+                if ~isempty(value) && isstring(value{1}) && ...
+                   all(cellfun(@(item) isstring(item) && isscalar(item), value))
+                    % Most functions refuse a cell of strings.
+                    value = [value{:}];
+                end
                 at = at + 2 + numel(sizes);
             case 6
                 value = struct();

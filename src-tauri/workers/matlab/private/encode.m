@@ -19,6 +19,8 @@ function [tape, bytes] = encode(value, octave, depth)
         tape = [tape; 5; ndims(value); size(value)'];
     elseif isstruct(value) && isscalar(value)
         [tape, bytes] = encode_fields(fieldnames(value), struct2cell(value), octave, depth);
+    elseif octave && isstring(value)
+        [tape, bytes] = encode_strings(value, depth);
     elseif isa(value, 'containers.Map')
         names = keys(value);
         if ~iscellstr(names) %#ok<ISCLSTR>
@@ -29,6 +31,20 @@ function [tape, bytes] = encode(value, octave, depth)
         tape = 0;
     else
         [tape, bytes] = encode(simplify(value), octave, depth);
+    end
+end
+
+function [tape, bytes] = encode_strings(value, depth)
+    % The string class that Functray gives Octave. One string is a text, and a missing one is null.
+    texts = functray_texts(value);
+    if iscellstr(texts) %#ok<ISCLSTR>
+        text = functray_text(value);
+        [tape, bytes] = encode(text{1}, true, depth);
+    elseif isscalar(texts)
+        tape = 0;
+        bytes = uint8([]);
+    else
+        [tape, bytes] = encode(num2cell(value), true, depth);
     end
 end
 

@@ -5,8 +5,8 @@ function [state, values] = run_command(state, command, argument)
         case 'describe'
             values = {struct('octave', state.octave, 'library', state.library, ...
                              'version', version())};
-        case 'list_folders'
-            values = {[{state.shared_folder}, users_folders(state)]};
+        case 'list_names'
+            values = {{[{state.shared_folder}, users_folders(state)], evalin('base', 'who()')}};
         case 'print'
             fprintf('%s\n', argument);
         case 'capture'

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use functray_base::{Builtin, Value, files};
-use functray_octave_compat::{AdaptedFile, Workspace};
+use functray_octave_compat::{AdaptedFile, Dialect, Evaluation, Workspace};
 use serde_json::json;
 
 use super::{
@@ -16,6 +16,8 @@ use crate::worker::WorkerError;
 pub(super) struct Evaluator {
     workspace: Workspace,
     pub copies: Copies,
+    /// The files and folders in reach whose dialect the user has declared.
+    pub declared: Vec<(PathBuf, Dialect)>,
 }
 
 /// With no `evaluator`, code runs as it is.
@@ -64,7 +66,8 @@ fn script(given: &str) -> Result<&str, String> {
 
 impl Evaluator {
     pub fn new(scratch: &Path) -> Self {
-        Self { workspace: Workspace::default(), copies: Copies::new(scratch.join(RUNTIME_FOLDER)) }
+        let copies = Copies::new(scratch.join(RUNTIME_FOLDER));
+        Self { workspace: Workspace::default(), copies, declared: Vec::new() }
     }
 
     /// Returns the path of the script's copy.
@@ -90,22 +93,25 @@ impl Evaluator {
         folder: Option<&Path>,
         conversation: &mut Conversation,
     ) -> Result<String, WorkerError> {
-        let mut in_reach: Vec<PathBuf> = conversation.query("list_folders", json!(null)).await?;
-        if let (Some(folder), Some(current)) = (folder, in_reach.first_mut()) {
+        let (mut folders, variables): (Vec<PathBuf>, Vec<String>) =
+            conversation.query("list_names", json!(null)).await?;
+        if let (Some(folder), Some(current)) = (folder, folders.first_mut()) {
             *current = folder.to_owned();
         }
-        let (code, called) = self.workspace.adapt_with_calls(code, script, &in_reach);
-        let own = script.unwrap_or(Path::new(""));
-        if let Some(problem) = called.problems.iter().find(|problem| problem.file == own) {
-            return Err(format!(
-                "Line {}: {} {}",
-                problem.line.unwrap_or(1),
-                problem.cause,
-                problem.fix
-            )
-            .into());
-        }
-        self.write(&called.files, conversation).await?;
+        let given = Evaluation {
+            code,
+            script,
+            folders: &folders,
+            variables: &variables,
+            declared: &self.declared,
+        };
+        let (code, called) = self.workspace.adapt(given).map_err(|problem| match problem.line {
+            Some(line) if problem.file.as_os_str().is_empty() => {
+                format!("Line {line}: {} {}", problem.cause, problem.fix)
+            }
+            _ => problem.to_string(),
+        })?;
+        self.write(&called, conversation).await?;
         Ok(code)
     }
 

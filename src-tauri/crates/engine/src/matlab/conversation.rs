@@ -136,6 +136,5 @@ fn add_scripts(scratch: &Path) -> std::io::Result<()> {
         let shadow = format!("function varargout = {name}(varargin)\n{fails}\nend\n");
         fs::write(scratch.join(format!("shadows/{name}.m")), shadow)?;
     }
-    fs::create_dir(scratch.join(RUNTIME_FOLDER))?;
-    functray_octave_compat::RUNTIME.extract(scratch.join(RUNTIME_FOLDER))
+    functray_octave_compat::write_runtime(&scratch.join(RUNTIME_FOLDER))
 }

@@ -19,7 +19,7 @@ use context::{Context, Contexts};
 use conversation::Conversation;
 use functray_base::{Builtin, Outputs, Result, Value, files::stem_of};
 use functray_matlab_syntax::folders::package_root;
-use functray_octave_compat::COPY_PREFIX;
+use functray_octave_compat::{Call, without_own_names};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -104,8 +104,8 @@ impl MatlabWorker {
         Invocation { environment, arguments, .. }: &Invocation,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
+        let as_string = self.passes_strings(target, environment)?;
         let callee = self.declare(self.callee(target, environment)).await?;
-        let as_string = target.takes_strings && self.evaluator.is_none();
         let positional = arguments.positional.iter();
         let mut inputs: Vec<_> =
             positional.map(|value| (value.as_ref().unwrap_or(&Value::Null), as_string)).collect();
@@ -122,6 +122,18 @@ impl MatlabWorker {
             reply.value = Some(Value::Record(names.iter().cloned().zip(values).collect()));
         }
         Ok(reply)
+    }
+
+    /// Whether text is passed as strings, or why Octave must not run the function.
+    fn passes_strings(&self, target: &Target, environment: &Environment) -> Result<bool, String> {
+        if self.evaluator.is_none() {
+            return Ok(target.takes_strings);
+        }
+        let Some(file) = target.file.as_ref().filter(|_| target.adapted) else { return Ok(false) };
+        match (environment.codebases[0].adaptation)().calls.get(file) {
+            Some(Call::Refused(problem)) => Err(problem.to_string()),
+            call => Ok(call == Some(&Call::WithStrings)),
+        }
     }
 
     async fn call_builtin(
@@ -186,7 +198,7 @@ impl MatlabWorker {
     }
 
     fn keep_users_frames(&self, failure: &mut Failure, environment: &Environment) {
-        failure.message = failure.message.replace(COPY_PREFIX, "");
+        failure.message = without_own_names(&failure.message);
         for frame in &mut failure.frames {
             let evaluated = || self.evaluator.as_ref()?.copies.original_of(&frame.file);
             if let Some(original) = self.contexts.original_of(&frame.file).or_else(evaluated) {
@@ -227,6 +239,10 @@ impl Worker for MatlabWorker {
         let mut reply = match &invocation.entry {
             Entry::Function(target) => self.call_function(target, invocation, interrupt).await?,
             Entry::Builtin(builtin) => {
+                if let Some(evaluator) = &mut self.evaluator {
+                    let codebases = invocation.environment.codebases.iter();
+                    evaluator.declared = codebases.flat_map(|it| it.dialects.clone()).collect();
+                }
                 self.call_builtin(*builtin, &invocation.arguments.positional, interrupt).await?
             }
         };

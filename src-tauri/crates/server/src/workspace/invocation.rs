@@ -42,9 +42,7 @@ impl Snapshot {
             file: source.code_file(function),
             outputs: signature.outputs.clone(),
             takes_strings: signature.takes_strings,
-            // A plain Octave function may call a neighbour that is written as MATLAB.
-            adapted: signature.language == Language::Matlab
-                || source.source.kind == SourceKind::Functions,
+            adapted: source.is_adapted(function),
         });
         Invocation { environment: self.environment(engine, [source]), entry, arguments, timeout }
     }
@@ -79,6 +77,7 @@ impl Snapshot {
             stamps: loaded.stamps.clone(),
             scripts: (source.kind == SourceKind::Scripts).then(|| loaded.scripts.clone()),
             python: source.python.clone(),
+            dialects: loaded.declared_dialects(),
             adaptation: Box::new(move || adapted.adaptation().clone()),
         });
         known.push((loaded.clone(), codebase.clone()));
