@@ -91,24 +91,83 @@ def test_octave_code_runs_untouched(serve):
     assert client.value("marked") == 98
 
 
-def test_what_cannot_be_adapted_is_a_problem_and_an_error(functray, serve, lab):
-    code = 'function r = pick()\n names = ["ab", pwd];\n r = names(2) + "!";\nend'
-    assert "no string arrays" in serve(tool("pick", code)).error("pick")
-    problems = functray.fail("check", "--engine", "octave", "--extension-file", lab / "tools.json")
-    assert "pick.m:3" in problems and "string array" in problems
+def test_string_arrays_go_in_and_come_out_as_lists(serve):
+    code = """
+        function r = shout(words)
+            r = {class(words), strjoin(words, "-"), upper(words), [words(1); missing], string(NaN)};
+        end
+    """
+    client = serve(tool("shout", code, words={"type": "array", "items": {"type": "string"}}))
+    returned = client.value("shout", {"words": ["a", "bc"]})
+    assert returned == ["string", "a-bc", ["A", "BC"], ["a", None], None]
 
 
-def test_a_plain_file_is_adapted_only_if_it_shows_itself_to_be_matlab(functray, lab):
+def test_a_plain_file_has_the_dialect_that_it_shows(functray, lab):
     write(lab / "label.m", LABEL)
     write(lab / "greet.m", 'function r = greet(name)\n r = "Hello " + name;\nend')
-    write(lab / "digit.m", 'function r = digit(n)\n r = [char("0" + n), "\\n"];\nend')
+    write(lab / "digit.m", 'function r = digit(n)\n r = [char("0" + n), "\\n"]; # Octave\nend')
     write(lab / "pair.m", "function r = pair(a, b)\n r = string(a) + b;\nend")
-    write(lab / "caller.m", "function r = caller()\n r = label('a');\nendfunction")
+    write(lab / "caller.m", "function r = caller()\n r = [label('a') '!'];\nendfunction")
     client = functray.stdio("--engine", "octave", "--functions", lab)
     assert client.value("greet", {"name": "Robert"}) == "Hello Robert"
     assert client.value("digit", {"n": 7}) == "7\n"
     assert client.value("pair", {"a": "ab", "b": "cd"}) == "abcd"
-    assert client.value("caller") == "a1"
+    assert client.value("caller") == "a1!"
+
+
+def test_an_undecided_dialect_is_refused_until_it_is_declared(functray, lab):
+    write(lab / "quarter.m", 'function r = quarter()\n\n r = "Q" + 3;\nend')
+    write(lab / "caller.m", "function r = caller()\n r = quarter();\nend")
+    write(lab / "either.m", 'function r = either(n)\n r = sprintf("%d\\n", n + 1);\nend')
+    flags = ["--engine", "octave", "--functions", lab]
+    assert f"{lab / 'quarter.m'}:3" in functray.fail("check", *flags)
+    client = functray.stdio(*flags)
+    for name in ("quarter", "caller"):
+        refusal = client.error(name)
+        assert f"{lab / 'quarter.m'}:3" in refusal and "--language" in refusal
+    assert client.value("either", {"n": 1}) == "2\n"
+    for language, expected in [("matlab", "Q3"), ("octave", 84)]:
+        assert functray.stdio(*flags, "--language", language).value("caller") == expected
+
+
+def test_a_saved_source_keeps_its_language(functray, lab):
+    write(lab / "quarter.m", 'function r = quarter()\n r = "Q" + 3;\nend')
+    functray.run("source", "add", "--functions", lab, "--language", "matlab")
+    functray.run("source", "add", "--functions", lab, "--category", "dates")
+    assert "--language matlab" in functray.run("source", "list")
+    assert functray.stdio("--engine", "octave").value("quarter") == "Q3"
+    assert "needs a source" in functray.fail("check", "--language", "octave")
+
+
+def test_a_tools_language_goes_before_its_sources(functray, lab):
+    def counting(name, **signature):
+        code = f"function r = {name}(word)\n r = numel(word);\nend"
+        return tool(name, code, ["word"], signature, word="string")
+
+    tools = [counting("silent"), counting("own", language="octave")]
+    flags = ["--engine", "octave", "--extension-file", extension_file(lab, *tools)]
+    assert "silent.m:2" in functray.stdio(*flags).error("silent", {"word": "abc"})
+    extension_file(lab, *tools, counting("theirs", language="matlab"))
+    for language, expected in [("matlab", [1, 3, 1]), ("octave", [3, 3, 1])]:
+        client = functray.stdio(*flags, "--language", language)
+        names = ("silent", "own", "theirs")
+        assert [client.value(name, {"word": "abc"}) for name in names] == expected
+
+
+def test_octave_code_in_an_extension_file_or_evaluated_is_not_changed(functray, serve):
+    code = r"""
+        function r = lines(t)
+            puts("hi\n");
+            r = [sum(t == "\n"), isstring(t), exist("string")];
+        end
+    """
+    assert serve(tool("lines", code, t="string")).value("lines", {"t": "a\nb\n"}) == [2, 0, 0]
+    client = RawClient(functray.spawn())
+    client.call("evaluate_matlab_code", {"code": 't = "a" + newline;'})
+    counting = r'printf("%d\n", sum(t == "\n"))'
+    assert text(client.call("evaluate_matlab_code", {"code": counting})) == "1"
+    assert text(client.call("evaluate_matlab_code", {"code": "disp(class(t))"})) == "string"
+    assert "Line 1" in client.error("evaluate_matlab_code", {"code": r'sum(t == "\n")'})
 
 
 def test_evaluated_code_and_scripts_are_adapted(functray, lab):
