@@ -47,11 +47,12 @@ def test_strings_join_and_compare_whatever_their_length(serve, lab):
 
 def test_strings_inside_objects_and_arrays_are_strings(serve):
     code = (
-        "function r = both(pair, list)\n r = {pair.a + pair.b, list{1} + pair.n, pair.n + 1};\nend"
+        "function r = both(pair, list)\n r = {pair.a + pair.b, list(1) + pair.n, pair.n + 1};\nend"
     )
     fields = {"a": {"type": "string"}, "b": {"enum": ["cd"]}, "n": {"type": "number"}}
     pair = {"type": "object", "properties": fields}
-    client = serve(tool("both", code, pair=pair, list={"type": "array", "items": fields["a"]}))
+    names = {"type": "array", "items": fields["a"]}
+    client = serve(tool("both", code, None, {"language": "matlab"}, pair=pair, list=names))
     given = {"pair": {"a": "ab", "b": "cd", "n": 1}, "list": ["x"]}
     assert client.value("both", given) == ["abcd", "x1", 2]
 
@@ -102,6 +103,18 @@ def test_string_arrays_go_in_and_come_out_as_lists(serve):
     assert returned == ["string", "a-bc", ["A", "BC"], ["a", None], None]
 
 
+def test_a_class_calls_its_own_sources_adapted_function(functray, tmp_path):
+    pump = "classdef Pump{0}\n methods\n function s = name(p)\n s = tag();\n end\n end\nend"
+    flags = []
+    for source, tag in [("a", 's = "Pump " + 1;'), ("b", "s = 'plain';")]:
+        write(tmp_path / source / f"Pump{source}.m", pump.format(source))
+        write(tmp_path / source / "tag.m", f"function s = tag()\n {tag}\nend")
+        asks = tool(f"ask_{source}", f"function r = ask_{source}()\n r = name(Pump{source}());\nend")
+        flags += ["--extension-file", extension_file(tmp_path / source, asks)]
+    client = functray.stdio("--engine", "octave", *flags)
+    assert [client.value(name) for name in ["ask_a", "ask_b"] * 2] == ["Pump 1", "plain"] * 2
+
+
 def test_a_plain_file_has_the_dialect_that_it_shows(functray, lab):
     write(lab / "label.m", LABEL)
     write(lab / "greet.m", 'function r = greet(name)\n r = "Hello " + name;\nend')
@@ -134,7 +147,7 @@ def test_a_saved_source_keeps_its_language(functray, lab):
     write(lab / "quarter.m", 'function r = quarter()\n r = "Q" + 3;\nend')
     functray.run("source", "add", "--functions", lab, "--language", "matlab")
     functray.run("source", "add", "--functions", lab, "--category", "dates")
-    assert "--language matlab" in functray.run("source", "list")
+    assert "--language matlab" in functray.run("source", "list").stdout
     assert functray.stdio("--engine", "octave").value("quarter") == "Q3"
     assert "needs a source" in functray.fail("check", "--language", "octave")
 
@@ -197,7 +210,7 @@ def test_evaluated_code_calls_the_file_in_the_current_folder(functray, tmp_path)
 def test_two_sources_each_run_their_own_copy(functray, tmp_path):
     flags = []
     for name in ("one", "two"):
-        write(tmp_path / name / "inner.m", f'function s = inner()\n s = "{name}" + 1;\nend')
+        write(tmp_path / name / "inner.m", f'function s = inner()\n s = "{name}" + "1";\nend')
         outer = tool("outer", "function r = outer()\n r = inner() + 2;\nend")
         flags += ["--extension-file", extension_file(tmp_path / name, outer)]
     client = functray.stdio("--engine", "octave", *flags)

@@ -1,5 +1,4 @@
-//! Decides which files need an adapted copy, makes the copies call each other, and finds the calls
-//! that must be refused.
+//! Decides which files need an adapted copy, and makes the copies call each other.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -10,10 +9,11 @@ use std::{
 use functray_base::Problem;
 
 use super::{
-    Adaptation, AdaptedFile, COPY_PREFIX, Dialect, dialect,
+    Adaptation, AdaptedFile, COPY_PREFIX, Dialect,
     library::{self, Standing},
     lookup::{File, Lookup, Place},
     reach::{Files, Reach, Reached},
+    refusals,
 };
 
 pub struct Copied {
@@ -41,73 +41,39 @@ pub fn make(
     given_strings: &Files,
     evaluated: Option<usize>,
 ) -> Copied {
-    let giving_strings =
-        reach.with_callers(reach.those(|it| it.rewrite.makes_strings && !it.is_of_class));
-    let meeting_strings = reach.with_callees(&giving_strings | given_strings);
+    // A string gets no further than the first file that must be given text.
+    let makers = reach.those(|file| file.rewrite.makes_strings && file.takes_strings());
+    let giving_strings = reach.with_callers(makers, Reached::takes_strings);
+    let mut meeting_strings = &giving_strings | given_strings;
+    let has_strings = !meeting_strings.is_empty();
+    meeting_strings.retain(|number| reach.0[number].takes_strings());
+    let meeting_strings = reach.with_callees(meeting_strings, Reached::takes_strings);
     let mut copier =
         Copier { lookup, reach, giving_strings, meeting_strings, names: BTreeMap::new() };
     let mut problems = copier.choose(evaluated);
-    problems.extend(reach.0.values().flat_map(|file| file.rewrite.problems.clone()));
+    let (diverted, undiverted) = copier.divert();
+    let refusals = refusals::find(lookup, reach, &undiverted);
 
-    let mut needs_dialect = false;
-    let mut refusals = HashMap::new();
-    let differs =
-        |file: &Reached| file.around.dialect == Some(Dialect::Matlab) && doubt(file).is_some();
-    let needing_copies = reach.with_callers(reach.those(|file| differs(file) && !file.is_of_class));
-    for (&number, file) in &reach.0 {
-        let path = &lookup.files[number].path;
-        let problem = match (file.around.dialect, doubt(file)) {
-            (None, Some(line)) => {
-                needs_dialect = true;
-                dialect::undecided(path, line)
-            }
-            _ if file.is_of_class
-                && let Some(line) = unadapted_line(reach, file, &needing_copies) =>
-            {
-                let cause = "Code in a class, and what it calls, is not adapted for Octave.";
-                let fix = "Use single quotes and `nargin` there, or run it on MATLAB.";
-                Problem::new(path, cause, fix).at(line)
-            }
-            _ => continue,
-        };
-        let mut waiting = vec![number];
-        refusals.insert(number, problem.clone());
-        while let Some(refused) = waiting.pop() {
-            for &caller in &reach.0[&refused].callers {
-                refusals.entry(caller).or_insert_with(|| {
-                    waiting.push(caller);
-                    problem.clone()
-                });
-            }
-        }
-        problems.push(problem);
-    }
+    problems.extend(reach.0.values().flat_map(|file| file.rewrite.problems.clone()));
+    problems.extend(refusals.problems);
     problems.sort();
     problems.dedup();
-
     let mut files: Vec<_> = copier.names.keys().flat_map(|&number| copier.copy(number)).collect();
-    files.extend(copier.gateways());
-    let adaptation = Adaptation { files, problems, needs_dialect, calls: HashMap::new() };
-    Copied { adaptation, refusals, has_strings: !copier.meeting_strings.is_empty() }
-}
-
-/// The first line at which the file's two meanings differ.
-fn doubt(file: &Reached) -> Option<usize> {
-    let doubts = file.rewrite.doubts;
-    doubts.line.or(doubts.returned.filter(|_| !file.callers.is_empty()))
-}
-
-/// The line at which a class would need adapting, or calls a function that does.
-fn unadapted_line(reach: &Reach, class: &Reached, needing_copies: &Files) -> Option<usize> {
-    let needs_copy = |name: &String| {
-        let callee = class.named[name];
-        needing_copies.contains(&callee) && !reach.0[&callee].is_of_class
+    files.extend(copier.gateways(&diverted.values().copied().collect()));
+    let diversion = |(name, number): (&str, usize)| {
+        (name.to_owned(), format!("{COPY_PREFIX}{}", gateway_name(&copier.names[&number])))
     };
-    let mention = class.rewrite.mentions.iter().find(|mention| needs_copy(&mention.name));
-    doubt(class).or_else(|| Some(class.text[..mention?.place.start].matches('\n').count() + 1))
+    let adaptation = Adaptation {
+        files,
+        diversions: diverted.into_iter().map(diversion).collect(),
+        problems,
+        needs_dialect: refusals.needs_dialect,
+        calls: HashMap::new(),
+    };
+    Copied { adaptation, refusals: refusals.by_file, has_strings }
 }
 
-impl Copier<'_> {
+impl<'a> Copier<'a> {
     /// Names the files that need a copy, and returns the problems of those that can have none.
     fn choose(&mut self, evaluated: Option<usize>) -> Vec<Problem> {
         let (lookup, reach) = (self.lookup, self.reach);
@@ -148,11 +114,47 @@ impl Copier<'_> {
             // Its callers must name the copy, and the copy is no longer beside what it calls.
             waiting.extend(&found.callers);
             let is_found_by_place = |(name, callee): &(&String, &usize)| {
-                lookup.files[**callee].place == Place::Private || lookup.is_ambiguous(name)
+                lookup.files[**callee].place == Place::Private || lookup.named(name).len() > 1
             };
             waiting.extend(found.named.iter().filter(is_found_by_place).map(|(_, callee)| callee));
         }
         problems
+    }
+
+    /// The copies that a class must reach by their files' own names, and those that it cannot.
+    fn divert(&self) -> (BTreeMap<&'a str, usize>, Files) {
+        let (lookup, reach) = (self.lookup, self.reach);
+        let is_function = |file: &Reached| !file.is_of_class;
+        let differs = |file: &Reached| {
+            file.around.dialect == Some(Dialect::Matlab)
+                && file.doubt().is_some()
+                && !file.is_of_class
+        };
+        let differing = reach.with_callers(reach.those(differs), is_function);
+        let mut diverted = BTreeMap::new();
+        let mut undiverted = Files::new();
+        for number in reach.with_callees(reach.those(|file| file.is_of_class), is_function) {
+            let (file, found) = (&lookup.files[number], &reach.0[&number]);
+            let is_called_by_class = found.callers.iter().any(|caller| reach.0[caller].is_of_class);
+            let must_be_adapted = is_called_by_class && differing.contains(&number);
+            // A copy and its original would each keep their own persistent variables.
+            if !self.names.contains_key(&number)
+                || !(must_be_adapted || found.survey.has_persistent_variables)
+            {
+                continue;
+            }
+            let is_alike =
+                |other: &usize| reach.0.get(other).is_none_or(|it| it.text == found.text);
+            if file.place == Place::Path
+                && !found.survey.is_script
+                && lookup.named(&file.stem).iter().all(is_alike)
+            {
+                diverted.entry(file.stem.as_str()).or_insert(number);
+            } else if must_be_adapted {
+                undiverted.insert(number);
+            }
+        }
+        (diverted, undiverted)
     }
 
     /// Whether Octave code must call this file through a function that turns its results into text.
@@ -191,10 +193,11 @@ impl Copier<'_> {
         file.rewrite.locals.split(unedited, edits)
     }
 
-    fn gateways(&self) -> impl Iterator<Item = AdaptedFile> {
+    fn gateways(&self, diverted: &Files) -> impl Iterator<Item = AdaptedFile> {
         let is_needed = |(number, _): &(&usize, &String)| {
             let callers = &self.reach.0[number].callers;
-            callers.iter().any(|caller| self.needs_gateway(&self.reach.0[caller], **number))
+            diverted.contains(number)
+                || callers.iter().any(|caller| self.needs_gateway(&self.reach.0[caller], **number))
         };
         self.names.iter().filter(is_needed).map(|(_, name)| {
             let gateway = gateway_name(name);

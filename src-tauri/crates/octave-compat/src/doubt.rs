@@ -145,6 +145,16 @@ impl<'a> Search<'_, 'a> {
             self.waiting.push((number, bracket, Text { holder, ..text }));
             return true;
         }
+        // As with a literal, only a number beside it makes a `+` look like Octave's arithmetic.
+        let joins = |plus: usize, other: usize| {
+            phrase.text_at(plus) == "+"
+                && phrase.tokens.get(other).is_some_and(|it| it.class != Class::Number)
+        };
+        if text.is_argument
+            && (joins(run.end, run.end + 1) || run.start > 1 && joins(run.start - 1, run.start - 2))
+        {
+            return true;
+        }
         if run.len() == phrase.tokens.len() || phrase.is_command() {
             return is_plain && matches!(phrase.keyword, "" | "switch" | "case");
         }

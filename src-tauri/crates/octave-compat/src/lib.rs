@@ -19,6 +19,7 @@ mod library;
 mod locals;
 mod lookup;
 mod reach;
+mod refusals;
 mod rewrite;
 mod runtime;
 mod source;
@@ -28,7 +29,10 @@ mod tests;
 mod variables;
 mod workspace;
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::PathBuf,
+};
 
 pub use dialect::Dialect;
 use functray_base::Problem;
@@ -61,6 +65,9 @@ pub struct Entry {
 pub struct Adaptation {
     /// Only those that need a change. The first with a given original is its copy.
     pub files: Vec<AdaptedFile>,
+    /// Classes cannot be copied, so they call functions by their own names. Each of these names is
+    /// to lead to the function beside it, through the runtime's `functray_divert`.
+    pub diversions: BTreeMap<String, String>,
     pub problems: Vec<Problem>,
     /// Some of the problems would go away if the source declared its dialect.
     pub needs_dialect: bool,
@@ -73,7 +80,8 @@ pub enum Call {
     /// Text is passed as char rows.
     WithText,
     /// Text is passed as objects of the class `functray_string`.
-    WithStrings,
+    /// Where nothing shows the dialect, a list of texts stays a cell of char rows.
+    WithStrings { in_lists: bool },
     /// It reaches code that might give a wrong result.
     Refused(Problem),
 }

@@ -115,19 +115,19 @@ impl Lookup {
             return Some(caller);
         }
         let private = file.folder.and_then(|folder| self.private[folder].get(name));
-        let public = self.public.get(name).map_or(&[][..], Vec::as_slice);
+        let public = self.named(name);
         let is_beside = |other: &&usize| self.files[**other].root == file.root;
         private.or_else(|| public.iter().find(is_beside)).or(public.first()).copied()
     }
 
     /// Whether its bare name calls it from anywhere.
     pub fn owns_its_name(&self, file: usize) -> bool {
-        self.public.get(&self.files[file].stem).is_some_and(|files| *files == [file])
+        self.named(&self.files[file].stem) == [file]
     }
 
-    /// Whether what it calls depends on the caller's folder.
-    pub fn is_ambiguous(&self, name: &str) -> bool {
-        self.public.get(name).is_some_and(|files| files.len() > 1)
+    /// The files that a name may call, depending on the caller's folder.
+    pub fn named(&self, name: &str) -> &[usize] {
+        self.public.get(name).map_or(&[], Vec::as_slice)
     }
 }
 

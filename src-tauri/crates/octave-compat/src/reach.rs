@@ -40,6 +40,12 @@ impl Reached {
         self.around.dialect == Some(Dialect::Octave)
     }
 
+    /// The first line at which its two meanings differ.
+    pub fn doubt(&self) -> Option<usize> {
+        let doubts = self.rewrite.doubts;
+        doubts.line.or(doubts.returned.filter(|_| !self.callers.is_empty()))
+    }
+
     pub fn takes_strings(&self) -> bool {
         !self.is_octaves() && !self.is_of_class && !self.is_compiled
     }
@@ -50,20 +56,26 @@ impl Reach {
         self.0.iter().filter(|(_, file)| wanted(file)).map(|(&number, _)| number).collect()
     }
 
-    /// These files and all that they call, however indirectly.
-    pub fn with_callees(&self, files: Files) -> Files {
-        self.closure(files, |file| &file.callees)
+    /// These files and all that they call, however indirectly, among those that are `wanted`.
+    pub fn with_callees(&self, files: Files, wanted: fn(&Reached) -> bool) -> Files {
+        self.closure(files, |file| &file.callees, wanted)
     }
 
-    /// These files and all that call them, however indirectly.
-    pub fn with_callers(&self, files: Files) -> Files {
-        self.closure(files, |file| &file.callers)
+    /// These files and all that call them, however indirectly, among those that are `wanted`.
+    pub fn with_callers(&self, files: Files, wanted: fn(&Reached) -> bool) -> Files {
+        self.closure(files, |file| &file.callers, wanted)
     }
 
-    fn closure(&self, mut files: Files, next: fn(&Reached) -> &Files) -> Files {
+    fn closure(
+        &self,
+        mut files: Files,
+        next: fn(&Reached) -> &Files,
+        wanted: fn(&Reached) -> bool,
+    ) -> Files {
         let mut waiting: Vec<usize> = files.iter().copied().collect();
         while let Some(number) = waiting.pop() {
-            waiting.extend(next(&self.0[&number]).iter().filter(|&&other| files.insert(other)));
+            let others = next(&self.0[&number]).iter().filter(|other| wanted(&self.0[other]));
+            waiting.extend(others.filter(|&&other| files.insert(other)));
         }
         files
     }

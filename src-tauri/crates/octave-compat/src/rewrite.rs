@@ -10,7 +10,7 @@ use std::{
 use functray_base::Problem;
 use functray_matlab_syntax::{
     Class, Syntax, Token, keywords,
-    token::{items, outermost, span},
+    token::{items, outermost, span, split},
 };
 
 use super::{
@@ -105,14 +105,21 @@ pub fn rewrite(file: &Path, text: &str, around: &Surroundings) -> Rewrite {
 
 /// Whether an expression's value may be, or hold, a string.
 pub fn may_hold_string(tokens: &[Token]) -> bool {
-    let is_literal = |token: &Token| matches!(token.class, Class::Number | Class::Chars);
-    let gives_numbers = |at: usize| {
-        tokens[at].class == Class::Operator && !matches!(tokens[at].text, "+" | "." | "=")
+    // These bind more loosely than `+`, and give logicals, ranges and handles.
+    let decides = |at: usize| {
+        matches!(
+            tokens[at].text,
+            "==" | "~=" | "<" | "<=" | ">" | ">=" | "&&" | "||" | "&" | "|" | ":" | "@"
+        )
     };
-    let is_computed = |token: &Token| matches!(token.class, Class::Name | Class::Text);
-    !tokens.iter().all(is_literal)
-        && tokens.iter().any(is_computed)
-        && !outermost(tokens).any(gives_numbers)
+    let may_be_one = |term: &[Token]| {
+        let is_arithmetic =
+            |at: usize| term[at].class == Class::Operator && !matches!(term[at].text, "." | "=");
+        term.iter().any(|token| matches!(token.class, Class::Name | Class::Text))
+            && !outermost(term).any(is_arithmetic)
+    };
+    !outermost(tokens).any(decides)
+        && split(tokens, |token| token.text == "+").into_iter().any(may_be_one)
 }
 
 pub fn is_string_literal(tokens: &[Token]) -> bool {

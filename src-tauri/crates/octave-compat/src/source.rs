@@ -61,7 +61,7 @@ impl Adapter {
         }
         for dialect in [Dialect::Octave, Dialect::Matlab] {
             let tools = those(&|entry| entry.dialect == Some(dialect));
-            for number in reach.with_callees(tools.clone()) {
+            for number in reach.with_callees(tools.clone(), |_| true) {
                 let file = reach.0.get_mut(&number).expect("it was reached");
                 let own = if tools.contains(&number) { Some(dialect) } else { file.around.dialect };
                 file.around.dialect = file.signs.given(own).or(Some(dialect));
@@ -85,7 +85,9 @@ impl Adapter {
             adaptation.calls.entry(entry.file.clone()).or_insert_with(|| {
                 match refusals.remove(&number) {
                     Some(problem) => Call::Refused(problem),
-                    None if given_strings.contains(&number) => Call::WithStrings,
+                    None if given_strings.contains(&number) => {
+                        Call::WithStrings { in_lists: reach.0[&number].around.dialect.is_some() }
+                    }
                     None => Call::WithText,
                 }
             });
@@ -160,7 +162,7 @@ impl Adapter {
         }
         let members = Arc::new(members);
         let takers = reach.those(Reached::takes_strings);
-        for (&number, file) in &mut reach.0 {
+        for (&number, file) in reach.0.iter_mut().filter(|(_, file)| !file.survey.is_data) {
             let callees = file.named.iter().map(|(name, it)| (name.clone(), takers.contains(it)));
             file.around.callees = callees.collect();
             file.around.members = members.clone();

@@ -19,9 +19,11 @@ pub struct Survey {
     signs: Signs,
     pub is_script: bool,
     pub is_class: bool,
-    pub has_arguments_block: bool,
+    /// It only assigns numbers and char rows. Such files can be huge, and are not read twice.
+    pub is_data: bool,
     /// The line of a comparison such as `text == "\n"`, which MATLAB code has no use for.
     pub compares_with_escape: Option<usize>,
+    pub has_persistent_variables: bool,
     pub functions: Vec<String>,
     pub properties: Vec<String>,
 }
@@ -31,16 +33,18 @@ impl Survey {
     pub fn of(text: &str, workspace: Option<&[String]>) -> Self {
         let Ok(syntax) = Syntax::parse(text) else { return Self::default() };
         let code = Code::new(&syntax, workspace);
+        let has_arguments_block = syntax.statements.iter().any(|it| it.keyword() == "arguments");
         let mut survey = Self {
             is_script: code.is_script && !syntax.is_class(),
             is_class: syntax.is_class(),
-            has_arguments_block: syntax.statements.iter().any(|it| it.keyword() == "arguments"),
+            is_data: !has_arguments_block && code.phrases.iter().all(is_data),
             functions: syntax.functions.iter().map(|function| function.name.clone()).collect(),
+            has_persistent_variables: code.phrases.iter().any(|it| it.keyword == "persistent"),
             properties: properties(&syntax),
             ..Self::default()
         };
         survey.signs.octave_syntax = syntax.octave_only.is_some();
-        survey.signs.matlab_syntax = survey.has_arguments_block;
+        survey.signs.matlab_syntax = has_arguments_block;
         for phrase in &code.phrases {
             (0..phrase.tokens.len()).for_each(|at| survey.note(phrase, at));
         }
@@ -84,6 +88,12 @@ impl Survey {
         }
         self.names.insert(name);
     }
+}
+
+fn is_data(phrase: &Phrase) -> bool {
+    let Some((target, value)) = phrase.assignment else { return false };
+    target.iter().all(|token| token.class == Class::Name || token.text == ".")
+        && value.iter().all(|token| !matches!(token.class, Class::Name | Class::Text))
 }
 
 /// Whether a name such as `count` is the function, and no variable that was loaded from a file.

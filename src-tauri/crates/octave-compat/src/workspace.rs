@@ -9,7 +9,7 @@ use functray_base::Problem;
 use functray_matlab_syntax::{Class, Syntax};
 
 use super::{
-    AdaptedFile, Adapter, Dialect,
+    Adaptation, Adapter, Dialect,
     copies::{self, Copied},
     dialect::unanimous,
     lookup::Lookup,
@@ -43,7 +43,7 @@ pub struct Evaluation<'a> {
 impl Workspace {
     /// Gives the code to run and the copies that it calls, or the reason to refuse it. A problem of
     /// the code itself has the script as its file, or an empty path.
-    pub fn adapt(&mut self, given: Evaluation) -> Result<(String, Vec<AdaptedFile>), Problem> {
+    pub fn adapt(&mut self, given: Evaluation) -> Result<(String, Adaptation), Problem> {
         let path = given.script.unwrap_or(Path::new(""));
         // Like a variable, a function that evaluated code defined is given strings as they are.
         let known: Vec<_> = given.variables.iter().chain(&self.functions).cloned().collect();
@@ -82,7 +82,7 @@ impl Workspace {
         let given_strings = Files::from_iter(meets_strings.then_some(root));
         let Copied { mut adaptation, mut refusals, has_strings } =
             copies::make(&lookup, &reach, &given_strings, Some(root));
-        let own_problem = adaptation.problems.into_iter().find(|problem| problem.file == path);
+        let own_problem = adaptation.problems.iter().find(|problem| problem.file == path).cloned();
         if let Some(problem) = refusals.remove(&root).or(own_problem) {
             return Err(problem);
         }
@@ -94,7 +94,7 @@ impl Workspace {
         }
         self.lend(&mut code, if is_matlab { &[] } else { given.variables });
         self.has_strings |= has_strings;
-        Ok((code, adaptation.files))
+        Ok((code, adaptation))
     }
 
     /// Has Octave code see text in those of the variables that it names, and takes back the last loan.

@@ -16,6 +16,8 @@ function [state, details, values] = perform(state, target, inputs)
     if ~exist('functray_builtin', 'file')
         % After restoredefaultpath, not even the private functions can be reached.
         addpath(state.home);
+        % Strings are encoded and decoded with the runtime's help.
+        add_own_folders(state);
         state.path_lost = true;
     end
     if ~isempty(failure)

@@ -2,7 +2,6 @@ function state = prepare(state, number)
     % PREPARE Mends the path if need be, goes to the target's folder and finds its function.
     if state.path_lost
         state.path_lost = false;
-        add_own_folders(state);
         state = enter(state, state.folders);
     end
 

@@ -15,6 +15,8 @@ function [state, values] = run_command(state, command, argument)
             cellfun(@(pair) setenv(pair{:}), argument);
         case 'forget'
             cellfun(@functray_forget, argument);
+        case 'divert'
+            functray_divert(argument{:});
         case 'declare'
             target = argument{2};
             target.handle = [];

@@ -1,6 +1,9 @@
 //! Turns a call of a built-in tool into arguments for `functray_builtin.m`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use functray_base::{Builtin, Value, files};
 use functray_octave_compat::{AdaptedFile, Dialect, Evaluation, Workspace};
@@ -18,6 +21,8 @@ pub(super) struct Evaluator {
     pub copies: Copies,
     /// The files and folders in reach whose dialect the user has declared.
     pub declared: Vec<(PathBuf, Dialect)>,
+    /// Those that Octave has now, for a tool or for evaluated code.
+    diversions: BTreeMap<String, String>,
 }
 
 /// With no `evaluator`, code runs as it is.
@@ -67,7 +72,25 @@ fn script(given: &str) -> Result<&str, String> {
 impl Evaluator {
     pub fn new(scratch: &Path) -> Self {
         let copies = Copies::new(scratch.join(RUNTIME_FOLDER));
-        Self { workspace: Workspace::default(), copies, declared: Vec::new() }
+        Self {
+            workspace: Workspace::default(),
+            copies,
+            declared: Vec::new(),
+            diversions: BTreeMap::new(),
+        }
+    }
+
+    /// Makes these names, and no others, lead to adapted copies.
+    pub async fn divert(
+        &mut self,
+        wanted: &BTreeMap<String, String>,
+        conversation: &mut Conversation,
+    ) -> Result<(), WorkerError> {
+        if self.diversions != *wanted {
+            conversation.command("divert", json!(Vec::from_iter(wanted))).await?;
+            self.diversions.clone_from(wanted);
+        }
+        Ok(())
     }
 
     /// Returns the path of the script's copy.
@@ -111,7 +134,8 @@ impl Evaluator {
             }
             _ => problem.to_string(),
         })?;
-        self.write(&called, conversation).await?;
+        self.write(&called.files, conversation).await?;
+        self.divert(&called.diversions, conversation).await?;
         Ok(code)
     }
 

@@ -9,7 +9,10 @@ use serde_json::{Value as Json, json};
 use tokio::{process::Command, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{channel::Channel, tape};
+use super::{
+    channel::Channel,
+    tape::{self, Texts},
+};
 use crate::{
     MatlabKind, Reply, Setup,
     process::{Process, new_marker},
@@ -91,23 +94,23 @@ impl Conversation {
         name: &str,
         argument: Json,
     ) -> Result<T, WorkerError> {
-        let arguments = [(&name.into(), false), (&argument.into(), false)];
+        let arguments = [(&name.into(), Texts::Chars), (&argument.into(), Texts::Chars)];
         let reply = self.call(0, arguments, &CancellationToken::new()).await?;
         reply.error.map_or_else(|| parse(reply.value), |failure| Err(WorkerError::Failed(failure)))
     }
 
-    /// Calls the function that was declared under this number. Each argument says whether its
+    /// Calls the function that was declared under this number. Each argument says which of its
     /// texts are to be of class `string`.
     pub async fn call(
         &mut self,
         target: usize,
-        arguments: impl IntoIterator<Item = (&Value, bool)>,
+        arguments: impl IntoIterator<Item = (&Value, Texts)>,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
         let mut message = tape::Writer::default();
-        message.push(&Value::Float(target as f64), false)?;
-        for (argument, as_string) in arguments {
-            message.push(argument, as_string)?;
+        message.push(&Value::Float(target as f64), Texts::Chars)?;
+        for (argument, texts) in arguments {
+            message.push(argument, texts)?;
         }
         let reply = self.channel.exchange(&mut self.process, &message.finish(), interrupt).await?;
         // First null or a struct with the fields of a reply, then the value if there is one.

@@ -22,6 +22,7 @@ use functray_matlab_syntax::folders::package_root;
 use functray_octave_compat::{Call, without_own_names};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tape::Texts;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -104,15 +105,15 @@ impl MatlabWorker {
         Invocation { environment, arguments, .. }: &Invocation,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
-        let as_string = self.passes_strings(target, environment)?;
+        let texts = self.prepare_call(target, environment).await?;
         let callee = self.declare(self.callee(target, environment)).await?;
         let positional = arguments.positional.iter();
         let mut inputs: Vec<_> =
-            positional.map(|value| (value.as_ref().unwrap_or(&Value::Null), as_string)).collect();
+            positional.map(|value| (value.as_ref().unwrap_or(&Value::Null), texts)).collect();
         let names: Vec<Value> =
             arguments.named.iter().map(|(name, _)| name.as_str().into()).collect();
         for (name, (_, value)) in names.iter().zip(&arguments.named) {
-            inputs.extend([(name, false), (value, as_string)]);
+            inputs.extend([(name, Texts::Chars), (value, texts)]);
         }
         let mut reply = self.conversation.call(callee, inputs, interrupt).await?;
 
@@ -124,15 +125,23 @@ impl MatlabWorker {
         Ok(reply)
     }
 
-    /// Whether text is passed as strings, or why Octave must not run the function.
-    fn passes_strings(&self, target: &Target, environment: &Environment) -> Result<bool, String> {
-        if self.evaluator.is_none() {
-            return Ok(target.takes_strings);
-        }
-        let Some(file) = target.file.as_ref().filter(|_| target.adapted) else { return Ok(false) };
-        match (environment.codebases[0].adaptation)().calls.get(file) {
-            Some(Call::Refused(problem)) => Err(problem.to_string()),
-            call => Ok(call == Some(&Call::WithStrings)),
+    /// Readies Octave for adapted code, or refuses the call. Returns how its texts are passed.
+    async fn prepare_call(
+        &mut self,
+        target: &Target,
+        environment: &Environment,
+    ) -> Result<Texts, WorkerError> {
+        let Some(evaluator) = &mut self.evaluator else {
+            return Ok(if target.takes_strings { Texts::Strings } else { Texts::Chars });
+        };
+        let adaptation =
+            if target.adapted { (environment.codebases[0].adaptation)() } else { Arc::default() };
+        evaluator.divert(&adaptation.diversions, &mut self.conversation).await?;
+        match target.file.as_ref().and_then(|file| adaptation.calls.get(file)) {
+            Some(Call::Refused(problem)) => Err(problem.to_string().into()),
+            Some(Call::WithStrings { in_lists: true }) => Ok(Texts::Strings),
+            Some(Call::WithStrings { in_lists: false }) => Ok(Texts::StringsOutsideLists),
+            Some(Call::WithText) | None => Ok(Texts::Chars),
         }
     }
 
@@ -147,7 +156,9 @@ impl MatlabWorker {
         let arguments =
             builtin::arguments(builtin, given, self.evaluator.as_mut(), &mut self.conversation)
                 .await?;
-        self.conversation.call(callee, arguments.iter().map(|it| (it, false)), interrupt).await
+        self.conversation
+            .call(callee, arguments.iter().map(|it| (it, Texts::Chars)), interrupt)
+            .await
     }
 
     /// A restart would cost the workspace, so changed `env` values are set in place.

@@ -26,6 +26,15 @@ enum Tag {
     Struct = 6,
 }
 
+/// Which texts are of class `string`, and not `char`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Texts {
+    Chars,
+    /// A list of nothing but texts becomes a string array.
+    Strings,
+    StringsOutsideLists,
+}
+
 #[derive(Default)]
 pub struct Writer {
     numbers: Vec<f64>,
@@ -33,22 +42,22 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// With `as_string`, a text becomes a `string` and not a `char` array.
-    pub fn push(&mut self, value: &Value, as_string: bool) -> Result<(), String> {
+    pub fn push(&mut self, value: &Value, texts: Texts) -> Result<(), String> {
         match value {
             Value::Null => self.tag(Tag::Null, &[]),
             Value::Text(text) => {
-                self.push_text(text, if as_string { Tag::String } else { Tag::Text })
+                self.push_text(text, if texts == Texts::Chars { Tag::Text } else { Tag::String })
             }
             Value::Array(array) => self.push_array(array),
             Value::List(items) => {
-                items.iter().try_for_each(|item| self.push(item, as_string))?;
+                let texts = if texts == Texts::Strings { texts } else { Texts::Chars };
+                items.iter().try_for_each(|item| self.push(item, texts))?;
                 self.tag(Tag::Cell, &[2, items.len().min(1), items.len()]);
             }
             Value::Record(fields) => {
                 for (name, value) in fields {
                     self.push_text(name, Tag::Text);
-                    self.push(value, as_string)?;
+                    self.push(value, texts)?;
                 }
                 self.tag(Tag::Struct, &[fields.len()]);
             }
@@ -195,7 +204,7 @@ mod tests {
             let array = Array::pack(&json!(rows).into(), Some(Class::Int16), Layout::Matlab);
             let value = Value::Record(vec![("a".into(), array.unwrap().unwrap().into()), ("b".into(), "é".into())]);
             let mut writer = Writer::default();
-            writer.push(&value, false).unwrap();
+            writer.push(&value, Texts::Chars).unwrap();
             prop_assert_eq!(read(writer.finish().into()), Some(vec![value]));
         }
 

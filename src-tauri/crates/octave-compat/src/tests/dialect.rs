@@ -151,6 +151,8 @@ fn a_tool_that_matlab_passes_strings_is_in_doubt_where_it_tells_them_from_chars(
         ("y = numel(x);", "undecided"),
         ("y = ['a' x];", "undecided"),
         ("y = x(1);", "undecided"),
+        ("y = x + 3;", "undecided"),
+        ("y = x + pwd;", "untouched"),
         ("y = sprintf('%s!', upper(x));", "untouched"),
         ("y = numel(x); # Octave", "untouched"),
     ] {

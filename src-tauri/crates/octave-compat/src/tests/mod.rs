@@ -60,6 +60,9 @@ impl Source {
         let mut tool = self.entry.file.file_stem().unwrap().to_str().unwrap().to_owned();
         let adaptation = self.adapt();
         assert!(!matches!(adaptation.calls[&self.entry.file], Call::Refused(_)), "{adaptation:?}");
+        let pair = |(name, target)| format!("{{'{name}', '{target}'}}");
+        let pairs: Vec<_> = adaptation.diversions.iter().map(pair).collect();
+        let setup = format!("{} functray_divert({});", self.setup(), pairs.join(", "));
         for file in adaptation.files.into_iter().rev() {
             write_copy(&scratch, &file);
             if file.original == self.entry.file {
@@ -68,7 +71,7 @@ impl Source {
         }
         let code: Vec<_> =
             calls.iter().map(|(call, _)| call.replace("tool(", &format!("{tool}("))).collect();
-        compare(calls, run(&scratch, &self.setup(), &code));
+        compare(calls, run(&scratch, &setup, &code));
     }
 
     /// The line of each problem, and a part of its cause.
@@ -95,7 +98,7 @@ fn check_with(variables: &[&str], cases: &[(&str, &str)]) {
     let adapt = |(number, &(code, _)): (usize, &(&str, &str))| {
         let variables = if number == 0 { &[][..] } else { &variables };
         let given = Evaluation { code, variables, ..Evaluation::default() };
-        let (code, files) = workspace.adapt(given).unwrap();
+        let (code, Adaptation { files, .. }) = workspace.adapt(given).unwrap();
         files.iter().for_each(|file| write_copy(&scratch, file));
         code
     };

@@ -64,16 +64,32 @@ fn classes_are_given_text() {
 }
 
 #[test]
+fn a_class_reaches_the_copies_of_the_functions_that_it_calls() {
+    let class = "classdef Pump\nmethods\nfunction s = label(p)\ns = [tag() char(48 + calls())];\nend\nend\nend";
+    Source::new(&[
+        ("f.m", "function f()\ncalls(); p = Pump(); disp(p.label())"),
+        ("Pump.m", class),
+        ("tag.m", "function s = tag()\ns = \"P\" + 1;"),
+        ("calls.m", "function n = calls()\npersistent all\nall = [all \"x\"]; n = numel(all);"),
+    ])
+    .check(&[
+        ("tool()", "P12"),
+        ("clear all; tool()", "P12"),
+        ("functray_divert(); disp(tag())", "81"),
+    ]);
+}
+
+#[test]
 fn a_class_that_needs_adapting_refuses_its_callers() {
     let class = |body: &str| {
         format!("classdef Pump\nmethods\nfunction s = label(p)\n{body}\nend\nend\nend")
     };
-    let (own, calling) = (class("s = \"P\" + 1;"), class("s = tag();"));
+    let (own, calling) = (class("s = \"P\" + 1;"), class("s = geo.tag();"));
     let constructor = "function p = Pump()\np = class(struct(), 'Pump');";
     let method = "function s = label(p)\n\n\ns = \"P\" + 1;";
     for files in [
         &[("Pump.m", own.as_str())][..],
-        &[("Pump.m", &calling), ("tag.m", "function s = tag()\ns = \"P\" + 1;")],
+        &[("Pump.m", &calling), ("+geo/tag.m", "function s = tag()\ns = \"P\" + 1;")],
         &[("@Pump/Pump.m", constructor), ("@Pump/label.m", method)],
     ] {
         let source = Source::new(&[&[("f.m", "function f()\nPump();")], files].concat());
@@ -190,7 +206,7 @@ fn evaluated_code_reaches_adapted_copies_of_what_it_calls() {
     let cases = [("setup; s = label(unit);", ""), ("disp(s + 2)", "m12")];
     let code = cases.map(|(code, _)| {
         let given = Evaluation { code, folders, ..Evaluation::default() };
-        let (code, files) = workspace.adapt(given).unwrap();
+        let (code, Adaptation { files, .. }) = workspace.adapt(given).unwrap();
         files.iter().for_each(|file| write_copy(&scratch, file));
         code
     });

@@ -43,6 +43,7 @@ fn library_functions_are_given_text_at_any_depth() {
             r#"{"a":["x",{"b":["y","z"]}]}"#,
         ),
         (r#"how = "nearest"; disp(interp1([0 1], [0 10], 0.2, how))"#, "0"),
+        (r#"disp(str2num("1" + 4 / 2)); disp(str2num(3 - 1 + "0"))"#, "12\n20"),
         (r#"name = "name"; disp(exist(name, "var"))"#, "1"),
         (r#"f = @isvarname; disp(f("a")); disp(func2str(f))"#, "1\nisvarname"),
         (r#"f = @(x) mean(x) + "a"; disp(func2str(f))"#, r#"@(x) mean (x) + "a""#),
