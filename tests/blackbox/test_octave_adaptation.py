@@ -109,7 +109,9 @@ def test_a_class_calls_its_own_sources_adapted_function(functray, tmp_path):
     for source, tag in [("a", 's = "Pump " + 1;'), ("b", "s = 'plain';")]:
         write(tmp_path / source / f"Pump{source}.m", pump.format(source))
         write(tmp_path / source / "tag.m", f"function s = tag()\n {tag}\nend")
-        asks = tool(f"ask_{source}", f"function r = ask_{source}()\n r = name(Pump{source}());\nend")
+        asks = tool(
+            f"ask_{source}", f"function r = ask_{source}()\n r = name(Pump{source}());\nend"
+        )
         flags += ["--extension-file", extension_file(tmp_path / source, asks)]
     client = functray.stdio("--engine", "octave", *flags)
     assert [client.value(name) for name in ["ask_a", "ask_b"] * 2] == ["Pump 1", "plain"] * 2

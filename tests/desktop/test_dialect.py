@@ -16,5 +16,7 @@ def test_one_click_chooses_the_language(app, functray):
     window.click("MATLAB")
     window.stop_seeing(QUESTION)
     window.stop_seeing("quarter.m:2")
-    eventually(lambda: "--category dates --language matlab" in functray.run("source", "list").stdout)
+    eventually(
+        lambda: "--category dates --language matlab" in functray.run("source", "list").stdout
+    )
     assert "Q3" in functray.run("call", "quarter").stdout

@@ -6,9 +6,9 @@ use std::{
 
 use functray_base::{
     Problem,
-    files::{Stamp, folder_of},
+    files::{Stamp, folder_of, has_extension},
 };
-use functray_octave_compat::{Adaptation, Adapter, Dialect, Entry};
+use functray_octave_compat::{Adaptation, Adapter, Dialect, Entry, Project};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -113,7 +113,15 @@ impl LoadedSource {
                 return Arc::default();
             }
             let declared = self.source.language.and_then(dialect_of);
-            Arc::new(self.adapter.lock().adapt(&self.folders, &entries, declared))
+            // The neighbours of a single file are no part of its source.
+            let is_single_file =
+                self.source.kind == SourceKind::Functions && self.source.path.is_file();
+            let files =
+                self.stamps.keys().filter(|file| !is_single_file && has_extension(file, "m"));
+            let files: Vec<_> = files.map(PathBuf::as_path).collect();
+            let project =
+                Project { folders: &self.folders, entries: &entries, files: &files, declared };
+            Arc::new(self.adapter.lock().adapt(project))
         })
     }
 

@@ -1,4 +1,4 @@
-classdef functray_map < containers.Map
+classdef functray_map < containers.Map % mh:ignore_style
     % A containers.Map that takes strings as keys.
 
     methods

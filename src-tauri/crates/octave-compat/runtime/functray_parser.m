@@ -1,4 +1,4 @@
-classdef functray_parser < inputParser
+classdef functray_parser < inputParser % mh:ignore_style
     % An inputParser that takes strings as names, and leaves them strings as values.
 
     methods

@@ -1,5 +1,5 @@
 function varargout = functray_whole(name, varargin)
-    % Octave's functions that take or give a whole list of texts, each with its own rule for strings.
+    % Octave's functions that take or give a whole list of texts. Each has its own rule.
     given = functray_text(varargin{:});
     gives_strings = isstring(varargin{1});
     switch name

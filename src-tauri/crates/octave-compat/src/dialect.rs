@@ -14,9 +14,11 @@ pub enum Dialect {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Signs {
     pub octave_syntax: bool,
-    pub matlab_syntax: bool,
-    pub octave_function: bool,
-    pub matlab_function: bool,
+    pub arguments_block: bool,
+    /// A call of a function that only Octave has.
+    pub octave_usage: bool,
+    /// A call of a function that only MATLAB has, words joined with `+`, or `Name=value`.
+    pub matlab_usage: bool,
     /// It asks which of the two it runs on, so it may call the functions of both.
     pub portable: bool,
 }
@@ -25,10 +27,10 @@ impl Signs {
     pub fn shown(self) -> Option<Dialect> {
         match self {
             Self { octave_syntax: true, .. } => Some(Dialect::Octave),
-            Self { matlab_syntax: true, .. } => Some(Dialect::Matlab),
+            Self { arguments_block: true, .. } => Some(Dialect::Matlab),
             Self { portable: true, .. } => None,
-            Self { octave_function: true, matlab_function: false, .. } => Some(Dialect::Octave),
-            Self { octave_function: false, matlab_function: true, .. } => Some(Dialect::Matlab),
+            Self { octave_usage: true, matlab_usage: false, .. } => Some(Dialect::Octave),
+            Self { octave_usage: false, matlab_usage: true, .. } => Some(Dialect::Matlab),
             _ => None,
         }
     }

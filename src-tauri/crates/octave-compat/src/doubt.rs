@@ -4,7 +4,7 @@
 //! treat a string and a char row alike. Nothing is rewritten on the strength of this.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     ops::Range,
 };
 
@@ -16,12 +16,14 @@ use super::{
     variables::targets,
 };
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Doubts {
     /// The first line that is in doubt.
     pub line: Option<usize>,
     /// The line of a text that the file returns. An agent gets the same either way, but code may not.
     pub returned: Option<usize>,
+    /// The source's functions that a tool's string is passed on to, and in which position.
+    pub passed_on: Vec<(String, usize)>,
 }
 
 /// A text on its way through the file.
@@ -64,7 +66,7 @@ struct Search<'c, 'a> {
 /// `string_positions` are those of the main function's parameters that MATLAB would pass strings.
 pub fn find(
     code: &Code,
-    string_positions: &[usize],
+    string_positions: &BTreeSet<usize>,
     is_in_source: &dyn Fn(&str) -> bool,
 ) -> Doubts {
     let mut search = Search {
@@ -190,6 +192,10 @@ impl<'a> Search<'_, 'a> {
         match phrase.names[at] {
             Some(Name::Local(index)) => return self.pass(index, slot.position, text),
             Some(Name::Outside) if !(self.is_in_source)(&name) => {}
+            Some(Name::Outside) if text.is_argument && text.holder == Holder::None => {
+                self.found.passed_on.push((name, slot.position));
+                return true;
+            }
             _ => return text.is_argument,
         }
 

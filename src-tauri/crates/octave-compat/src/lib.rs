@@ -37,7 +37,7 @@ use std::{
 pub use dialect::Dialect;
 use functray_base::Problem;
 pub use runtime::write_runtime;
-pub use source::Adapter;
+pub use source::{Adapter, Project};
 pub use workspace::{Evaluation, Workspace};
 
 /// An adapted file belongs on Octave's path as `{COPY_PREFIX}{name}.m`, where other ones call it.

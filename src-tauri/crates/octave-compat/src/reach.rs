@@ -42,7 +42,7 @@ impl Reached {
 
     /// The first line at which its two meanings differ.
     pub fn doubt(&self) -> Option<usize> {
-        let doubts = self.rewrite.doubts;
+        let doubts = &self.rewrite.doubts;
         doubts.line.or(doubts.returned.filter(|_| !self.callers.is_empty()))
     }
 
@@ -54,6 +54,30 @@ impl Reached {
 impl Reach {
     pub fn those(&self, wanted: impl Fn(&Reached) -> bool) -> Files {
         self.0.iter().filter(|(_, file)| wanted(file)).map(|(&number, _)| number).collect()
+    }
+
+    /// Gives this dialect to the files that have none yet.
+    pub fn presume(&mut self, dialect: Option<Dialect>) {
+        for file in self.0.values_mut() {
+            file.around.dialect = file.around.dialect.or(dialect);
+        }
+    }
+
+    /// Tells the files of no dialect which of a tool's strings they are passed. Returns whether
+    /// any of that was new.
+    pub fn pass_on_strings(&mut self) -> bool {
+        let mut passed = Vec::new();
+        for file in self.0.values().filter(|file| file.around.dialect.is_none()) {
+            let calls = file.rewrite.doubts.passed_on.iter();
+            passed.extend(calls.filter_map(|(name, at)| Some((*file.named.get(name)?, *at))));
+        }
+        let mut is_new = false;
+        for (callee, position) in passed {
+            let file = self.0.get_mut(&callee).expect("it was reached");
+            is_new |=
+                file.around.dialect.is_none() && file.around.string_positions.insert(position);
+        }
+        is_new
     }
 
     /// These files and all that they call, however indirectly, among those that are `wanted`.

@@ -29,7 +29,7 @@ pub struct Surroundings {
     /// The source's functions that it names, and whether each can be handed strings.
     pub callees: BTreeMap<String, bool>,
     pub members: Arc<Members>,
-    pub string_positions: Vec<usize>,
+    pub string_positions: BTreeSet<usize>,
     /// The variables of evaluated code.
     pub workspace: Option<Vec<String>>,
 }

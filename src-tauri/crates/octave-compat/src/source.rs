@@ -25,6 +25,18 @@ pub struct Adapter {
     remembered: HashMap<PathBuf, Remembered>,
 }
 
+/// What is adapted as a whole: the code of one source.
+#[derive(Clone, Copy, Default)]
+pub struct Project<'a> {
+    /// Its path, in the order in which names are looked up.
+    pub folders: &'a [PathBuf],
+    pub entries: &'a [Entry],
+    /// Its `.m` files. They are read for signs if those that the entries reach show none.
+    pub files: &'a [&'a Path],
+    /// The dialect that the user gave it.
+    pub declared: Option<Dialect>,
+}
+
 #[derive(Clone)]
 struct Remembered {
     stamp: Stamp,
@@ -41,14 +53,7 @@ impl Remembered {
 }
 
 impl Adapter {
-    /// `folders` is the source's path, in the order in which names are looked up. `declared` is the
-    /// dialect that the user gave the source.
-    pub fn adapt(
-        &mut self,
-        folders: &[PathBuf],
-        entries: &[Entry],
-        declared: Option<Dialect>,
-    ) -> Adaptation {
+    pub fn adapt(&mut self, Project { folders, entries, files, declared }: Project) -> Adaptation {
         let mut lookup = Lookup::new(folders);
         let entries: Vec<_> = entries.iter().map(|it| (lookup.number_of(&it.file), it)).collect();
         let those = |wanted: &dyn Fn(&Entry) -> bool| -> Files {
@@ -67,15 +72,22 @@ impl Adapter {
                 file.around.dialect = file.signs.given(own).or(Some(dialect));
             }
         }
-        let of_source = unanimous(reach.0.values().filter_map(|file| file.around.dialect));
-        for file in reach.0.values_mut() {
-            file.around.dialect = file.around.dialect.or(of_source);
-        }
+        let shown: Vec<_> = reach.0.values().filter_map(|file| file.around.dialect).collect();
+        reach.presume(unanimous(shown.iter().copied()));
         for (number, entry) in &entries {
             let file = reach.0.get_mut(number).expect("it was reached");
             file.around.string_positions.extend(&entry.string_positions);
         }
         self.rewrite(&lookup, &mut reach);
+        while reach.pass_on_strings() {
+            self.rewrite(&lookup, &mut reach);
+        }
+        if shown.is_empty() && reach.0.values().any(|file| file.doubt().is_some()) {
+            let unreached = files.iter().map(|file| lookup.number_of(file));
+            let unreached: Files = unreached.filter(|it| !reach.0.contains_key(it)).collect();
+            reach.presume(unanimous(unreached.into_iter().filter_map(|it| shown_by(&lookup, it))));
+            self.rewrite(&lookup, &mut reach);
+        }
 
         let mut given_strings = those(&|entry| entry.takes_strings);
         given_strings.retain(|number| reach.0[number].takes_strings());
@@ -175,4 +187,10 @@ impl Adapter {
             file.rewrite = made.clone();
         }
     }
+}
+
+/// The dialect that a file shows by itself.
+fn shown_by(lookup: &Lookup, file: usize) -> Option<Dialect> {
+    let survey = Survey::of(&read_text(&lookup.files[file].path).ok()?, None);
+    survey.signs(|name| prefixes(name).any(|it| lookup.resolve(it, file).is_some())).shown()
 }

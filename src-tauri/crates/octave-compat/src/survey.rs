@@ -17,6 +17,8 @@ pub struct Survey {
     /// Those of them that show a dialect, unless the source has a function of that name.
     telling_names: BTreeSet<String>,
     signs: Signs,
+    /// It asks whether a function of MATLAB's exists, so a call of one shows nothing.
+    checks_before_calling: bool,
     pub is_script: bool,
     pub is_class: bool,
     /// It only assigns numbers and char rows. Such files can be huge, and are not read twice.
@@ -44,7 +46,7 @@ impl Survey {
             ..Self::default()
         };
         survey.signs.octave_syntax = syntax.octave_only.is_some();
-        survey.signs.matlab_syntax = has_arguments_block;
+        survey.signs.arguments_block = has_arguments_block;
         for phrase in &code.phrases {
             (0..phrase.tokens.len()).for_each(|at| survey.note(phrase, at));
         }
@@ -55,8 +57,8 @@ impl Survey {
         let mut signs = self.signs;
         for name in self.telling_names.iter().filter(|name| !is_in_source(name)) {
             let is_octaves = library::is_only_in_octave(name);
-            signs.octave_function |= is_octaves;
-            signs.matlab_function |= !is_octaves;
+            signs.octave_usage |= is_octaves;
+            signs.matlab_usage |= !is_octaves && !self.checks_before_calling;
         }
         signs
     }
@@ -64,7 +66,8 @@ impl Survey {
     fn note(&mut self, phrase: &Phrase, at: usize) {
         let token = &phrase.tokens[at];
         self.signs.portable |= asks_for_octave(phrase, at);
-        self.signs.matlab_syntax |= joins_words(phrase, at)
+        self.checks_before_calling |= asks_for_function(phrase, at);
+        self.signs.matlab_usage |= joins_words(phrase, at)
             || phrase.is_option_name(at) && token.text.starts_with(char::is_uppercase);
         if matches!(token.text, r#""\n""# | r#""\t""# | r#""\r""# | r#""\0""#)
             && [phrase.text_before(at), phrase.text_at(at + 1)]
@@ -113,21 +116,29 @@ pub fn is_supplied(phrase: &Phrase, at: usize) -> bool {
     }
 }
 
-/// Whether the token is part of a test such as `exist('OCTAVE_VERSION')` or `exist('string')`.
+/// Whether the token is part of a test such as `exist('OCTAVE_VERSION')`.
 fn asks_for_octave(phrase: &Phrase, at: usize) -> bool {
     let token = &phrase.tokens[at];
-    let names_octave = |text: &str| {
-        ["OCTAVE_VERSION", "octave", "isoctave", "is_octave"]
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(text))
-    };
-    match token.unquoted() {
-        Some(text) if at >= 2 && phrase.text_at(at - 2) == "exist" => {
-            names_octave(&text) || library::known(&text).standing == Standing::Missing
+    let name = match phrase.names[at] {
+        Some(Name::Outside) => token.text,
+        _ if token.class != Class::Name && phrase.text_before(at) == "(" => {
+            token.text.trim_matches(['"', '\''])
         }
-        Some(text) => phrase.text_before(at) == "(" && names_octave(&text),
-        None => phrase.names[at] == Some(Name::Outside) && names_octave(token.text),
-    }
+        _ => return false,
+    };
+    ["OCTAVE_VERSION", "octave", "isoctave", "is_octave"]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(name))
+}
+
+/// Whether the token is the name in a test such as `exist('string')`.
+fn asks_for_function(phrase: &Phrase, at: usize) -> bool {
+    let is_missing = |name: String| library::known(&name).standing == Standing::Missing;
+    let is_of_variable = phrase.text_at(at + 2).contains("var");
+    at >= 2
+        && phrase.text_at(at - 2) == "exist"
+        && !is_of_variable
+        && phrase.tokens[at].unquoted().is_some_and(is_missing)
 }
 
 /// Whether the token is a literal that a `+` can only be meant to join to other text, unlike those

@@ -49,6 +49,7 @@ fn syntax_and_functions_that_only_octave_has_are_signs() {
             r#"y = ["a" x]; # joined"#,
             r#"puts(["a" "\n"]);"#,
             r#"y = columns("abc");"#,
+            r#"if exist("string"), y = string(x); else, y = substr("abc" + 1, 2); end"#,
         ],
     );
 }
@@ -64,6 +65,7 @@ fn a_file_with_no_sign_is_refused_only_where_the_meanings_differ() {
             r#"y = "Q" + 3;"#,
             r#"y = sum(x == "\n");"#,
             r#"y = "a\n";"#,
+            r#"printf("%c", "abc" + x);"#,
             r#"a = "abc"; b = upper(a); y = numel(b);"#,
             r#"s.name = "abc"; y = s.name(1);"#,
             r#"c = {"a"}; y = iscellstr(c);"#,
@@ -103,7 +105,9 @@ fn the_problem_has_the_line_and_reaches_only_its_callers() {
     source.check_problems(&[(4, "one thing in MATLAB and another in Octave")]);
     let other = Entry { file: source.root.path().join("h.m"), ..Entry::default() };
     let entries = [source.entry.clone(), other.clone()];
-    let adaptation = Adapter::default().adapt(&[source.root.path().into()], &entries, None);
+    let folders = &[source.root.path().into()];
+    let adaptation =
+        Adapter::default().adapt(Project { folders, entries: &entries, ..Project::default() });
     assert_eq!(adaptation.calls[&source.entry.file], Call::Refused(adaptation.problems[0].clone()));
     assert_eq!(adaptation.calls[&other.file], Call::WithText);
 }
@@ -137,6 +141,12 @@ fn a_declaration_goes_before_the_file_and_the_file_before_its_source() {
 }
 
 #[test]
+fn a_file_that_no_tool_calls_is_a_sign_too() {
+    let files = [("f.m", &*function(r#"y = "Q" + 3;"#)), ("g.m", &*function("y = string(x);"))];
+    assert_eq!(outcome(&Source::undeclared(&files)), "adapted");
+}
+
+#[test]
 fn a_function_of_the_source_is_no_sign() {
     let source = Source::undeclared(&[
         ("f.m", &function(r#"y = contains(x) + "a";"#)),
@@ -152,11 +162,14 @@ fn a_tool_that_matlab_passes_strings_is_in_doubt_where_it_tells_them_from_chars(
         ("y = ['a' x];", "undecided"),
         ("y = x(1);", "undecided"),
         ("y = x + 3;", "undecided"),
+        ("y = g(1, x);", "undecided"),
+        ("y = g(x, 1);", "untouched"),
         ("y = x + pwd;", "untouched"),
         ("y = sprintf('%s!', upper(x));", "untouched"),
         ("y = numel(x); # Octave", "untouched"),
     ] {
-        let mut source = Source::undeclared(&[("f.m", &function(body))]);
+        let helper = "function y = g(a, b)\nfprintf('%s', a); y = ischar(b);";
+        let mut source = Source::undeclared(&[("f.m", &function(body)), ("g.m", helper)]);
         source.entry.takes_strings = true;
         source.entry.string_positions = vec![0];
         assert_eq!(outcome(&source), expected, "{body}");

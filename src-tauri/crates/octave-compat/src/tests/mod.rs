@@ -16,6 +16,7 @@ use super::*;
 struct Source {
     root: TempDir,
     entry: Entry,
+    files: Vec<PathBuf>,
     declared: Option<Dialect>,
 }
 
@@ -24,7 +25,8 @@ impl Source {
         let root = tempfile::Builder::new().prefix("it's é ").tempdir().unwrap();
         let file = root.path().join(files[0].0);
         let entry = Entry { file, ..Entry::default() };
-        let source = Self { root, entry, declared: Some(Dialect::Matlab) };
+        let paths = files.iter().map(|(name, _)| root.path().join(name)).collect();
+        let source = Self { root, entry, files: paths, declared: Some(Dialect::Matlab) };
         files.iter().for_each(|(name, text)| source.write(name, text));
         source
     }
@@ -41,7 +43,14 @@ impl Source {
 
     fn adapt_with(&self, adapter: &mut Adapter) -> Adaptation {
         let folders = [self.root.path().to_owned(), self.root.path().join("lib")];
-        adapter.adapt(&folders, std::slice::from_ref(&self.entry), self.declared)
+        let files: Vec<_> = self.files.iter().map(PathBuf::as_path).collect();
+        let entries = std::slice::from_ref(&self.entry);
+        adapter.adapt(Project {
+            folders: &folders,
+            entries,
+            files: &files,
+            declared: self.declared,
+        })
     }
 
     fn adapt(&self) -> Adaptation {

@@ -49,7 +49,7 @@ fn mutated() -> impl Strategy<Value = String> {
 fn adapt(text: &str) {
     for dialect in [None, Some(Dialect::Matlab)] {
         let around =
-            rewrite::Surroundings { dialect, string_positions: vec![0], ..Default::default() };
+            rewrite::Surroundings { dialect, string_positions: [0].into(), ..Default::default() };
         rewrite::rewrite(Path::new("f.m"), text, &around);
     }
     let Ok(adapted) = evaluated(text) else { return };
