@@ -12,10 +12,10 @@ def test_one_click_chooses_the_language(app, functray):
     window = app.drive()
     window.click("lab")
     window.see(QUESTION)
-    window.see("quarter.m:2")
+    window.see("quarter.m, line 2")
     window.click("MATLAB")
     window.stop_seeing(QUESTION)
-    window.stop_seeing("quarter.m:2")
+    window.stop_seeing("quarter.m, line 2")
     eventually(
         lambda: "--category dates --language matlab" in functray.run("source", "list").stdout
     )

@@ -1,9 +1,16 @@
 function functray_display(value, name)
-    % Displays a struct or a cell as Octave does, with the text of any strings in it.
+    % Displays a value as Octave does, with strings as their text and code as it was written.
     shown = functray_text(value);
     if isvarname(name)
-        builtin('display', shown{1}, name);
+        shown{2} = name;
+        action = 'display';
     else
-        builtin('disp', shown{1});
+        action = 'disp';
+    end
+    if is_function_handle(value)
+        text = evalc('builtin(action, shown{:})');
+        fprintf('%s', strrep(text, func2str(value), functray_show('func2str', value)));
+    else
+        builtin(action, shown{:});
     end
 end

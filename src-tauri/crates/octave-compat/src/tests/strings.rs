@@ -58,6 +58,7 @@ fn strings_are_shown() {
     check(&[
         (r#"s = "a""#, r#"s = "a""#),
         (r#""a" + 1"#, r#"ans = "a1""#),
+        (r#"f = @(x) mean(x) + "a""#, "f =\n\n@(x) mean (x) + \"a\""),
         (r#"s = ["a" missing]"#, "s = 1x2 string array\n    \"a\"    <missing>"),
         (r#"disp("a" + 1), disp(["a"; "b"])"#, "a1\n    \"a\"\n    \"b\""),
         (r#"c = {"a"}, disp(struct('s', "b"))"#, "c =\n{\n  [1,1] = a\n}\n\n    s = b"),
@@ -66,7 +67,7 @@ fn strings_are_shown() {
 
 #[test]
 fn octave_code_notices_nothing_of_the_runtime() {
-    let shown = "s.a = {1}, s.a, c = {s}, {2}, struct('b', 1), display(s), display({3})";
+    let shown = "s.a = {1}, s.a, c = {s}, {2}, struct('b', 1), display(s), display({3}), f = @sin, @(x) x + 1, display(f)";
     let mut octave = Command::new("octave-cli");
     let usual =
         octave.args(["--quiet", "--norc", "--no-history", "--eval", shown]).output().unwrap();
