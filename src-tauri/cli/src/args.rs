@@ -7,7 +7,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use functray_base::Home;
-use functray_catalog::{MOST_WORKERS, Source, SourceKind};
+use functray_catalog::{Language, MOST_WORKERS, Source, SourceKind};
 use functray_engine::EngineChoice;
 use functray_server::workspace::{Options, StateNeeded};
 use strum::VariantNames;
@@ -97,6 +97,9 @@ pub struct Serving {
     /// How many Python calls of each given source may overlap
     #[arg(long, help_heading = "Engines", value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_WORKERS as i64))]
     workers: Option<u8>,
+    /// What the .m files of each given source are written for
+    #[arg(long, help_heading = "Engines", value_parser = matlab_or_octave())]
+    language: Option<Language>,
 }
 
 impl Sources {
@@ -117,9 +120,13 @@ impl Serving {
             .sources
             .into_vec()
             .into_iter()
-            .map(|source| Source { workers, ..source })
+            .map(|source| Source { workers, language: self.language, ..source })
             .collect();
         anyhow::ensure!(!names_files || !sources.is_empty(), "--extension-file was given no file.");
+        anyhow::ensure!(
+            self.language.is_none() || !sources.is_empty(),
+            "--language needs a source. For a saved one, use `functray source add --language`."
+        );
         Ok(Options {
             sources,
             extra_sources: Source::from_environment(),
@@ -138,4 +145,10 @@ where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}
+
+/// Takes a language that `.m` files can be in.
+pub fn matlab_or_octave() -> impl TypedValueParser<Value = Language> {
+    PossibleValuesParser::new(["matlab", "octave"])
+        .try_map(|name| serde_json::from_value(name.into()))
 }

@@ -1,17 +1,18 @@
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
 use functray_base::{
     Problem,
-    files::{Stamp, folder_of},
+    files::{Stamp, folder_of, has_extension},
 };
-use functray_octave_compat::{Adaptation, Adapter, Entry, Scope};
+use functray_octave_compat::{Adaptation, Adapter, Dialect, Entry, Project};
 use parking_lot::Mutex;
+use serde_json::Value;
 
-use crate::{Function, Language, Skipped, Source, SourceKind};
+use crate::{Function, Language, Skipped, Source, SourceKind, extension, source_text};
 
 const NAMES_SHOWN: usize = 12;
 const FILES_CHECKED_FOR_A_LIST: usize = 32;
@@ -30,6 +31,8 @@ pub struct LoadedSource {
     pub(super) watched: Vec<PathBuf>,
     pub(super) adapter: Arc<Mutex<Adapter>>,
     pub(super) adaptation: OnceLock<Arc<Adaptation>>,
+    /// By the name of an extension file's tool.
+    pub(super) declared_languages: OnceLock<HashMap<String, Language>>,
 }
 
 /// What was left out, as the function that it would be, so that rules can say who hears why.
@@ -53,6 +56,7 @@ impl LoadedSource {
             watched: Vec::new(),
             adapter: Arc::default(),
             adaptation: OnceLock::new(),
+            declared_languages: OnceLock::new(),
         }
     }
 
@@ -120,43 +124,96 @@ impl LoadedSource {
     /// The source's MATLAB code as Octave must run it. The first use reads its files.
     pub fn adaptation(&self) -> &Arc<Adaptation> {
         self.adaptation.get_or_init(|| {
-            let in_matlab =
-                |function: &&Arc<Function>| match function.declaration.signature.language {
-                    Language::Matlab => true,
-                    // A plain Octave function may call a neighbour that is written as MATLAB.
-                    Language::Octave => self.source.kind == SourceKind::Functions,
-                    Language::Python => false,
-                };
-            let entries: Vec<_> = self
-                .functions
-                .iter()
-                .filter(in_matlab)
-                .filter_map(|function| self.entry(function))
-                .collect();
+            let adapted = self.functions.iter().filter(|function| self.is_adapted(function));
+            let entries: Vec<_> = adapted.filter_map(|function| self.entry(function)).collect();
             if entries.is_empty() {
                 return Arc::default();
             }
-            let scope = match self.source.kind {
-                SourceKind::ExtensionFile => Scope::EveryFile,
-                _ => Scope::ShownToBeMatlab,
-            };
-            Arc::new(self.adapter.lock().adapt(&self.folders, &entries, scope))
+            let declared = self.source.language.and_then(dialect_of);
+            // The neighbours of a single file are no part of its source.
+            let is_single_file =
+                self.source.kind == SourceKind::Functions && self.source.path.is_file();
+            let files =
+                self.stamps.keys().filter(|file| !is_single_file && has_extension(file, "m"));
+            let files: Vec<_> = files.map(PathBuf::as_path).collect();
+            let project =
+                Project { folders: &self.folders, entries: &entries, files: &files, declared };
+            Arc::new(self.adapter.lock().adapt(project))
         })
+    }
+
+    /// Whether Octave calls the function through the adaptation. If not, all of it runs as it is.
+    pub fn is_adapted(&self, function: &Function) -> bool {
+        match self.declared_language(function).unwrap_or(function.declaration.signature.language) {
+            Language::Matlab => true,
+            // A plain Octave function may call a neighbour that is written as MATLAB.
+            Language::Octave => self.source.kind == SourceKind::Functions,
+            Language::Python => false,
+        }
+    }
+
+    /// Whether some of its problems would go away if it were given a language.
+    pub fn needs_language(&self) -> bool {
+        self.adaptation.get().is_some_and(|adaptation| adaptation.needs_dialect)
+    }
+
+    /// The files, and then the folders, whose dialect the user has declared.
+    pub fn declared_dialects(&self) -> Vec<(PathBuf, Dialect)> {
+        let of_tool = |function: &Arc<Function>| {
+            let dialect = dialect_of(self.declared_language(function)?)?;
+            Some((self.code_file(function)?, dialect))
+        };
+        let of_source = self.source.language.and_then(dialect_of);
+        let folders = self.folders.iter().filter_map(|folder| Some((folder.clone(), of_source?)));
+        self.functions.iter().filter_map(of_tool).chain(folders).collect()
+    }
+
+    fn declared_language(&self, function: &Function) -> Option<Language> {
+        if self.source.kind != SourceKind::ExtensionFile {
+            return None;
+        }
+        let languages = self.declared_languages.get_or_init(|| {
+            extension::declared_languages(&source_text::read(&self.source.path).unwrap_or_default())
+        });
+        languages.get(&function.declaration.name).copied()
     }
 
     fn entry(&self, function: &Function) -> Option<Entry> {
         let file = self.code_file(function)?;
-        // Only an extension file's arguments are passed as strings, so no other schema is parsed.
+        // A plain function is passed char arrays, on MATLAB too.
         if self.source.kind != SourceKind::ExtensionFile {
-            return Some(Entry { file, positional: Vec::new(), named: Vec::new() });
+            return Some(Entry { file, ..Entry::default() });
         }
         let signature = &function.declaration.signature;
         let properties = function.declaration.input_schema.parse().remove("properties")?;
-        let named = signature.named.iter();
+        let positions = signature.positional.iter().enumerate();
+        let strings = positions.filter(|(_, name)| is_text(&properties[name]));
         Some(Entry {
             file,
-            positional: signature.positional.iter().map(|name| properties[name].clone()).collect(),
-            named: named.map(|it| (it.keyword.clone(), properties[&it.property].clone())).collect(),
+            dialect: self.declared_language(function).and_then(dialect_of),
+            takes_strings: properties.as_object()?.values().any(may_hold_text),
+            string_positions: strings.map(|(position, _)| position).collect(),
         })
+    }
+}
+
+fn dialect_of(language: Language) -> Option<Dialect> {
+    match language {
+        Language::Matlab => Some(Dialect::Matlab),
+        Language::Octave => Some(Dialect::Octave),
+        Language::Python => None,
+    }
+}
+
+fn is_text(schema: &Value) -> bool {
+    schema["type"] == "string" || schema["enum"][0].is_string()
+}
+
+/// Whether a value that fits the schema can be or contain text.
+fn may_hold_text(schema: &Value) -> bool {
+    match schema["type"].as_str() {
+        Some("number" | "integer" | "boolean" | "null") => false,
+        Some("array") => may_hold_text(&schema["items"]),
+        _ => true,
     }
 }
