@@ -96,7 +96,7 @@ fn only_valid_names_become_variables() {
     let table = read_bytes("csv", "t,note\n1,a\n2,b\n", None).unwrap();
     assert_eq!(
         json!(round_trip("mat", &table)),
-        json!({"value": {"t": [1, 2], "note": ["a", "b"]}})
+        json!({"value": {"t": [[1], [2]], "note": ["a", "b"]}})
     );
     assert_refused(saved("mat", &json!({"": 1}).into()), "name of a field");
 }
