@@ -19,7 +19,7 @@ pub use home::Home;
 pub use problem::Problem;
 pub use redactor::Redactor;
 pub use secret::{Env, Secret, random_hex};
-pub use value::{Array, Class, Layout, Value, non_finite};
+pub use value::{Ancestor, Array, Class, Layout, Summary, Value, non_finite};
 
 pub type JsonObject = serde_json::Map<String, serde_json::Value>;
 

@@ -9,8 +9,9 @@ use std::{
 
 use functray_base::{Builtin, Env, Home, Outputs, Value, files::Stamp};
 use functray_octave_compat::{Adaptation, Dialect};
+use serde::Serialize;
 
-use crate::{EngineId, MatlabKind, PoolId};
+use crate::{EngineId, Generation, MatlabKind, PoolId};
 
 pub struct Invocation {
     pub environment: Environment,
@@ -18,7 +19,24 @@ pub struct Invocation {
     /// The same for all calls of one token, so that a worker can keep callers apart.
     pub caller: String,
     pub arguments: Arguments,
+    /// What each [`Value::Function`] among the arguments stands for.
+    pub functions: Vec<Target>,
+    pub delivery: Delivery,
     pub timeout: Option<Duration>,
+}
+
+/// How a worker sends its result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Delivery {
+    /// Objects, and parts with more than `most_items`, come as summaries. With `holds`, the worker
+    /// keeps any result but a scalar or a short text, and sends it inside a summary of the whole.
+    Outline { most_items: usize, holds: bool },
+    /// Whole, for another engine or a file. What would change its meaning there has no content.
+    Export,
+}
+
+impl Delivery {
+    pub const WHOLE: Self = Self::Outline { most_items: usize::MAX, holds: false };
 }
 
 /// An engine, and all that its worker needs before a call.
@@ -29,9 +47,11 @@ pub struct Environment {
     pub workers: usize,
     /// The source that has these MATLAB or Octave workers to itself.
     pub dedicated_to: Option<PathBuf>,
-    /// The code that the call can reach. Only a built-in tool has other than one.
+    /// The code that the call can reach. The function's own source is first.
     pub codebases: Vec<Arc<Codebase>>,
     pub setup: Arc<Setup>,
+    /// The only worker that will do, since it holds values that the call needs.
+    pub worker: Option<Arc<Generation>>,
 }
 
 /// All that engines take from the command line, the settings and the keychain.
@@ -67,6 +87,20 @@ pub struct Codebase {
 pub enum Entry {
     Function(Target),
     Builtin(Builtin),
+    /// For an object, with the function that made it, whose code it may need.
+    Operation(Operation, Option<Target>),
+}
+
+/// What is done to a part of a held value. Its arguments are the handle, the path to the part, how
+/// many of the path's steps have passed the rules, and for a change the new value.
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Operation {
+    Read,
+    Change,
+    Plot,
+    /// Has no arguments. It is for the released slots that go with every request.
+    Release,
 }
 
 /// A function, and how to call it.
@@ -74,6 +108,10 @@ pub enum Entry {
 pub struct Target {
     /// With its packages, or its module.
     pub name: String,
+    /// The Python module to import, in place of loading `file`.
+    pub module: Option<String>,
+    /// With this, `name` is that of a class.
+    pub method: Option<Method>,
     /// The file that must run. With none, whichever the engine's path has.
     pub file: Option<PathBuf>,
     /// The caller may ask for fewer outputs.
@@ -82,6 +120,13 @@ pub struct Target {
     pub takes_strings: bool,
     /// On Octave, it runs as adapted from MATLAB.
     pub adapted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Method {
+    pub name: String,
+    /// It takes no object as its first argument.
+    pub is_static: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -117,9 +162,7 @@ impl Arguments {
         while let Some(value) = pending.pop() {
             match value {
                 Value::Text(text) => texts.push(text.as_str()),
-                Value::List(items) => pending.extend(items),
-                Value::Record(fields) => pending.extend(fields.iter().map(|(_, field)| field)),
-                _ => {}
+                other => pending.extend(other.children()),
             }
         }
         texts

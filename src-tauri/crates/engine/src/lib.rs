@@ -30,8 +30,8 @@ use std::{
 
 use functray_base::Result;
 use futures_util::future::join_all;
-pub use generation::Client;
-pub use invocation::{Arguments, Codebase, Entry, Environment, Invocation, Setup, Target};
+pub use generation::{Client, Generation, Holding};
+pub use invocation::{Arguments, Codebase, Delivery, Entry, Environment, Invocation, Method, Operation, Setup, Target};
 use parking_lot::Mutex;
 use pool::Pool;
 pub use progress::{Progress, ProgressUpdates};
@@ -131,7 +131,7 @@ impl Engines {
         cancel: &CancellationToken,
     ) -> Result<Option<Turn>> {
         let Some(pool) = self.pool(environment) else { return Ok(None) };
-        pool.turn(progress, cancel).await
+        pool.turn(environment.worker.as_ref(), progress, cancel).await
     }
 
     /// Starts an engine ahead of its first call.

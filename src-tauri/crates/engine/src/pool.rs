@@ -9,7 +9,7 @@ use std::{
 use functray_base::{Error, ErrorCode, Result, limits};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
@@ -25,6 +25,7 @@ pub struct Pool {
     launcher: Launcher,
     turns: Arc<Semaphore>,
     slots: Mutex<Slots>,
+    returned: Notify,
     /// Shared with each launch that is under way.
     launching: Arc<()>,
     pub changed: Arc<dyn Fn() + Send + Sync>,
@@ -68,27 +69,51 @@ impl Pool {
             launcher,
             turns,
             slots: Mutex::default(),
+            returned: Notify::new(),
             launching: Arc::new(()),
             changed,
         }
     }
 
+    /// With `wanted`, it waits for that very worker.
     pub async fn turn(
         self: Arc<Self>,
+        wanted: Option<&Arc<Generation>>,
         progress: &Progress,
         cancel: &CancellationToken,
     ) -> Result<Option<Turn>> {
-        let at_once = self.turns.clone().try_acquire_owned().ok();
-        let queued = at_once.is_none();
-        let permit = if queued { self.queue(progress, cancel).await? } else { at_once };
-        let Some(permit) = permit else { return Ok(None) };
+        let mut queued = false;
+        loop {
+            let returned = self.returned.notified();
+            let at_once = self.turns.clone().try_acquire_owned().ok();
+            queued |= at_once.is_none();
+            let permit = if at_once.is_some() { at_once } else { self.queue(progress, cancel).await? };
+            let Some(permit) = permit else { return Ok(None) };
 
+            let (slot, stop) = self.take(wanted);
+            let Some(absent) = wanted.filter(|_| slot.is_none()) else {
+                let waited = queued || !matches!(slot, Some(Slot::Ready(_)));
+                drop(returned);
+                return Ok(Some(Turn { pool: self, slot, stop, waited, _permit: permit }));
+            };
+            drop(permit);
+            queued = true;
+            tokio::select! {
+                biased;
+                () = absent.ended.cancelled() => return Err(absent.handles_lost()),
+                () = cancel.cancelled() => return Ok(None),
+                () = returned => {}
+            }
+        }
+    }
+
+    fn take(&self, wanted: Option<&Arc<Generation>>) -> (Option<Slot>, CancellationToken) {
         let mut slots = self.slots.lock();
-        let slot = slots.idle.pop().and_then(|(slot, _)| slot.if_usable());
-        let stop = slots.stop.clone();
-        drop(slots);
-        let waited = queued || !matches!(slot, Some(Slot::Ready(_)));
-        Ok(Some(Turn { pool: self, slot, stop, waited, _permit: permit }))
+        let will_do = |slot: &Slot| {
+            wanted.is_none_or(|wanted| slot.generation().is_some_and(|it| Arc::ptr_eq(it, wanted)))
+        };
+        let position = slots.idle.iter().rposition(|(slot, _)| will_do(slot));
+        (position.and_then(|position| slots.idle.remove(position).0.if_usable()), slots.stop.clone())
     }
 
     async fn queue(
@@ -163,6 +188,7 @@ impl Pool {
     pub fn put_back(self: &Arc<Self>, slot: Slot) {
         let mut slots = self.slots.lock();
         slots.idle.push((slot, Instant::now()));
+        self.returned.notify_waiters();
         if slots.idle.len() > 1 && !mem::replace(&mut slots.trimming, true) {
             tokio::spawn(self.clone().trim_spares());
         }
@@ -172,8 +198,12 @@ impl Pool {
         loop {
             tokio::time::sleep(SPARE_IDLE_TIME / 3).await;
             let mut slots = self.slots.lock();
-            while slots.idle.len() > 1 && slots.idle[0].1.elapsed() >= SPARE_IDLE_TIME {
-                tokio::spawn(slots.idle.remove(0).0.close("it was a spare, and idle", false));
+            let spares = ..slots.idle.len().saturating_sub(1);
+            let is_useless = |(slot, since): &mut (Slot, Instant)| {
+                since.elapsed() >= SPARE_IDLE_TIME && !slot.generation().is_some_and(|it| it.holds_values())
+            };
+            for (slot, _) in slots.idle.extract_if(spares, is_useless) {
+                tokio::spawn(slot.close("it was a spare, and idle", false));
             }
             slots.trimming = slots.idle.len() > 1;
             if !slots.trimming {
@@ -188,6 +218,13 @@ impl Slot {
         if let Self::Ready(Ready { worker, life }) = self {
             life.0.end(reason, lost_state);
             worker.close().await;
+        }
+    }
+
+    fn generation(&self) -> Option<&Arc<Generation>> {
+        match self {
+            Self::Ready(ready) => Some(&ready.life.0),
+            Self::Starting(_) => None,
         }
     }
 

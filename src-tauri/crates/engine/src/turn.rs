@@ -2,16 +2,16 @@
 
 use std::{future::pending, sync::Arc, time::Duration};
 
-use functray_base::{Error, ErrorCode, Outcome};
+use functray_base::{Error, ErrorCode, Outcome, Value};
 use tokio::{sync::OwnedSemaphorePermit, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Client, Environment, Failure, Invocation, Progress, Reply,
-    generation::Generation,
+    Client, Delivery, Environment, Failure, Holding, Invocation, Progress, Reply,
+    generation::{Generation, next_number},
     output::{Output, last_words},
     pool::{Life, Pool, Ready, Slot},
-    worker::WorkerError,
+    worker::{Keeping, WorkerError},
 };
 
 /// How long an interrupted function has to return before a timeout or Stop ends its engine.
@@ -45,6 +45,8 @@ pub struct Completion {
     pub outcome: Outcome,
     /// For the client, about how the call ran and what became of its engine.
     pub notes: Vec<String>,
+    /// The result, where the worker has kept it.
+    pub holding: Option<Holding>,
 }
 
 /// Why a call was asked to end early. It prints so as to follow "The call".
@@ -128,14 +130,28 @@ impl Turn {
             if self.waited {
                 progress.report("Running");
             }
+            let generation = ready.life.0.clone();
+            let holds = matches!(invocation.delivery, Delivery::Outline { holds: true, .. });
+            let slot = if holds { next_number() } else { 0 };
+            let keeping = Keeping { slot, released: generation.take_released() };
             let (replied, interruption) =
-                self.supervise(&mut ready, invocation, &output, controls, &overdue).await;
+                self.supervise(&mut ready, invocation, &keeping, &output, controls, &overdue).await;
             if let Some(Err(WorkerError::Stale { reason, has_state })) = replied {
                 Slot::Ready(ready).close(reason, has_state).await;
-                continue;
+                if environment.worker.is_none() {
+                    continue;
+                }
+                client.forget(&generation);
+                return Completion::failure(Outcome::Failed, generation.handles_lost().message);
             }
 
-            let generation = ready.life.0.clone();
+            // After an interrupt the slot may be filled or not, so it is released all the same.
+            let may_hold = match &replied {
+                Some(Ok(reply)) => matches!(reply.value, Some(Value::Summary(_))),
+                Some(Err(WorkerError::Interrupted | WorkerError::Failed(_))) => true,
+                _ => false,
+            };
+            let holding = (holds && may_hold).then(|| generation.holding(slot));
             let news = client.visit(&generation);
             let printed = output.take();
             let mut completion = match replied {
@@ -158,6 +174,7 @@ impl Turn {
             };
             completion.reply.output.insert_str(0, &printed);
             completion.notes.extend(news);
+            completion.holding = holding;
             return completion;
         }
     }
@@ -167,6 +184,7 @@ impl Turn {
         &mut self,
         Ready { worker, .. }: &mut Ready,
         invocation: &Invocation,
+        keeping: &Keeping,
         output: &Output,
         controls: &Controls,
         overdue: &impl Fn(Completion),
@@ -189,7 +207,7 @@ impl Turn {
         };
         let replied = tokio::select! {
             biased;
-            replied = worker.call(invocation, output, &interrupt) => Some(replied),
+            replied = worker.call(invocation, keeping, output, &interrupt) => Some(replied),
             () = overrun => None,
             () = self.stop.cancelled() => None,
         };
@@ -206,7 +224,7 @@ impl Turn {
         match (replied, interruption) {
             (Ok(reply), Some(how @ Interruption::TimedOut(_))) if reply.error.is_none() => {
                 let note = format!("Note: the call {how}, but then returned by itself.");
-                Completion { reply, outcome: Outcome::Ok, notes: vec![note] }
+                Completion { notes: vec![note], ..reply.into() }
             }
             (_, Some(how)) => {
                 let message = format!("The call {how}. {} is still running.", self.pool.id.name());
@@ -259,7 +277,15 @@ impl Drop for Turn {
 impl Completion {
     fn failure(outcome: Outcome, message: impl Into<String>) -> Self {
         let error = Some(Failure { message: message.into(), frames: Vec::new() });
-        Self { reply: Reply { error, ..Reply::default() }, outcome, notes: Vec::new() }
+        Self { outcome, ..Reply { error, ..Reply::default() }.into() }
+    }
+
+    /// For a request that is one step of a call.
+    pub fn into_result(self) -> Result<(Value, Option<Holding>), Error> {
+        match self.reply.error {
+            Some(_) => Err(self.into_error()),
+            None => Ok((self.reply.value.unwrap_or_default(), self.holding)),
+        }
     }
 
     pub(crate) fn into_error(self) -> Error {
@@ -270,7 +296,7 @@ impl Completion {
 impl From<Reply> for Completion {
     fn from(reply: Reply) -> Self {
         let outcome = if reply.error.is_some() { Outcome::Failed } else { Outcome::Ok };
-        Self { reply, outcome, notes: Vec::new() }
+        Self { reply, outcome, notes: Vec::new(), holding: None }
     }
 }
 

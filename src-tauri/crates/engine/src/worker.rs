@@ -26,12 +26,21 @@ pub trait Worker: Send {
     async fn call(
         &mut self,
         invocation: &Invocation,
+        keeping: &Keeping,
         output: &Output,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError>;
 
     /// Lets go in good order, so that files and devices are closed.
     async fn close(self: Box<Self>);
+}
+
+/// What one request changes in the values that a worker holds.
+#[derive(Default)]
+pub struct Keeping {
+    /// For the result. 0 is none.
+    pub slot: u64,
+    pub released: Vec<u64>,
 }
 
 pub type Launcher = fn(Environment) -> BoxFuture<'static, Result<Box<dyn Worker>>>;

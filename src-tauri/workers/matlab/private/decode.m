@@ -55,6 +55,19 @@ function stack = decode(message, octave)
                     value.(stack{name}) = stack{name + 1};
                 end
                 at = at + 2;
+            case 7
+                value = held(sprintf('v%d', tape(at + 1)));
+                at = at + 2;
+            case 8
+                value = held(sprintf('f%d', tape(at + 1)));
+                at = at + 2;
+            case 9
+                value = structfun(@(column) column(:), stack{top}, 'UniformOutput', false);
+                if ~octave
+                    value = struct2table(value);
+                end
+                top = top - 1;
+                at = at + 1;
             otherwise
                 value = [];
                 at = at + 1;

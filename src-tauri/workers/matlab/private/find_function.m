@@ -1,5 +1,9 @@
 function handle = find_function(target, octave)
     % FIND_FUNCTION Gives a handle to exactly the target's file, or fails and names both files.
+    if ~isempty(target.method)
+        handle = method_handle(target.name, target.method);
+        return
+    end
     [found, handle] = functray_lookup(target.name);
     if isempty(target.file)
         if isempty(found) && ~exist(target.name, 'builtin')

@@ -42,8 +42,8 @@ function [values, failure] = attempt(target, inputs)
             outputs = cell(1, target.outputs);
             [outputs{:}] = handle(inputs{:});
             values = outputs;
-            if target.as_list
-                values = {outputs};
+            if ~isempty(target.names)
+                values = {cell2struct(outputs, target.names, 2)};
             end
         else
             handle(inputs{:});

@@ -22,6 +22,8 @@ function [state, values] = run_command(state, command, argument)
             target.handle = [];
             target.found_from = '';
             state.targets{argument{1}} = target;
+        case 'lend'
+            held(sprintf('f%d', argument{1}), find_function(argument{2}, state.octave));
         case 'enter'
             state = enter(forget_edited(state, argument), argument.folders);
     end

@@ -23,10 +23,16 @@ def mismatch(value: object, wanted: str) -> TypeError:
     return TypeError(f"{value!r:.60} is not {wanted}")
 
 
+def plain_scalar(value: Any) -> Any:
+    """A held value may be one of NumPy's numbers."""
+    return value.item() if type(value).__module__ == "numpy" and not value.ndim else value
+
+
 def to_float(value: Any) -> float:
     if type(value) is float:
         return value
-    if type(value) is int:
+    value = plain_scalar(value)
+    if type(value) in (int, float):
         return float(value)
     if type(value) is str and value in NOT_FINITE:
         return NOT_FINITE[value]
@@ -34,6 +40,7 @@ def to_float(value: Any) -> float:
 
 
 def to_int(value: Any) -> int:
+    value = plain_scalar(value)
     if type(value) is int:
         return value
     if type(value) is not float or not value.is_integer():
@@ -71,12 +78,15 @@ class Parameters:
         self._fields: dict[str, Any] = {}
         self._rest = self._any_name = ""
         self._by_position: list[str] = []
+        is_class = isinstance(function, type)
+        if is_class:
+            function, own_name = function.__init__, "__init__"
         wrapper, function = function, _undecorated(function, own_name)
         code = getattr(function, "__code__", None)
         if code is None:
             return
         names = list(code.co_varnames)
-        self._positional = names[hasattr(function, "__self__") : code.co_argcount]
+        self._positional = names[is_class or hasattr(wrapper, "__self__") : code.co_argcount]
         self._by_position = [name for name in self._positional if _needs_position(wrapper, name)]
         count = code.co_argcount + code.co_kwonlyargcount
         if code.co_flags & _HAS_VARARGS:
@@ -92,7 +102,7 @@ class Parameters:
         self._fields = {n: d for n, d in defaults.items() if type(d).__name__ == "FieldInfo"}
         hints = annotations_of(function)
         for name in names[:count]:
-            if name in hints:
+            if name in hints and name != "self":
                 self._converters[name] = _from_hint(hints[name], function.__globals__)
             else:
                 self._converters[name] = _without_hint(defaults.get(name))

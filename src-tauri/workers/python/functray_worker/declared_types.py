@@ -12,6 +12,7 @@ from .arguments import (
     annotations_of,
     mismatch,
     only_type,
+    plain_scalar,
     to_float,
     to_int,
     unchanged,
@@ -48,7 +49,13 @@ def converter_for(hint: Any, scope: Scope) -> Converter:
         return converter_for(args[0], scope)
     if type(origin).__name__ == "TypeAliasType":
         return converter_for(origin.__value__[args], scope)
-    return _for_class(origin, args, scope) if isinstance(origin, type) else unchanged
+    if not isinstance(origin, type):
+        return unchanged
+    convert = _for_class(origin, args, scope)
+    if convert is unchanged or origin.__module__ in ("builtins", "collections.abc", "numpy"):
+        return convert
+    # A held value may be of the very class.
+    return lambda value: value if origin in type(value).__mro__ else convert(value)
 
 
 def _on_first_use(build: Callable[[], Converter]) -> Converter:
@@ -110,7 +117,8 @@ def _for_class(kind: Any, args: tuple[Any, ...], scope: Scope) -> Converter:
 
 def _exactly(kind: type, wanted: str) -> Converter:
     def convert(value: Any) -> Any:
-        if type(value) is not kind:
+        value = plain_scalar(value)
+        if not isinstance(value, kind):
             raise mismatch(value, wanted)
         return value
 
@@ -122,7 +130,9 @@ _to_dict = _exactly(dict, "an object")
 
 
 def _to_list(value: Any) -> list[Any]:
-    items = value.tolist() if type(value).__name__ == "ndarray" else value
+    items = value.tolist() if type(value).__name__ in ("ndarray", "Series") else value
+    if isinstance(items, (tuple, range, set, frozenset)):
+        return list(items)
     if type(items) is not list:
         raise mismatch(value, "an array")
     return items
@@ -142,7 +152,7 @@ _SCALARS: dict[type, Converter] = {
     complex: _to_complex,
     str: _to_str,
     bool: _exactly(bool, "true or false"),
-    bytes: lambda value: _to_str(value).encode(),
+    bytes: lambda value: value if type(value) is bytes else _to_str(value).encode(),
 }
 
 
@@ -241,11 +251,11 @@ def _record(kind: Any) -> Converter:
 def to_array(value: Any, scalar: Any) -> Any:
     import numpy
 
-    array = numpy.asarray(value)
-    if array.dtype.kind in "UO":
+    array = numpy.asanyarray(value)
+    if array is not value and array.dtype.kind in "UO":
         array = numpy.asarray(_with_numbers(value))
     if isinstance(scalar, type) and scalar in numpy.sctypeDict.values():
-        converted: Any = array.astype(scalar)
+        converted: Any = array.astype(scalar, copy=False)
         if converted.dtype.kind in "iub" and not numpy.array_equal(converted, array):
             raise mismatch(value, f"an array of {scalar.__name__}")
         return converted

@@ -32,17 +32,18 @@ def _fields(status: os.stat_result) -> tuple[int, ...]:
 class SourceFile:
     def __init__(self, path: str) -> None:
         self._path = path
+        self._is_edited = False
         self.source = self._read()
 
     def was_edited(self) -> bool:
         """A file that was saved with no change is no reason to lose a loaded model."""
         try:
             # On Windows `st_ctime` is the time of creation, so only the contents can tell.
-            if sys.platform != "win32" and self._stamp.still_holds():
-                return False
-            return self._read() != self.source
+            if sys.platform == "win32" or not self._stamp.still_holds():
+                self._is_edited = self._read() != self.source
         except OSError:
-            return True
+            self._is_edited = True
+        return self._is_edited
 
     def _read(self) -> bytes:
         # The stamp comes first: an edit in between is then seen on the next call.
@@ -58,6 +59,7 @@ class SearchedFolder:
         self._path = path
         self._stamp: _Stamp | None = None
         self._missing: set[str] = set()
+        self._has_gained = False
 
     def note_search(self, name: str) -> None:
         for file in (f"{name}.py", os.path.join(name, "__init__.py")):
@@ -70,8 +72,9 @@ class SearchedFolder:
     def gained_a_module(self) -> bool:
         try:
             if self._stamp and self._stamp.still_holds():
-                return False
+                return self._has_gained
             self._stamp = _Stamp(self._path)
         except OSError:
             return False
-        return any(os.access(path, os.F_OK) for path in list(self._missing))
+        self._has_gained = any(os.access(path, os.F_OK) for path in list(self._missing))
+        return self._has_gained

@@ -106,6 +106,7 @@ class Importer:
             module = _import(unique + dot + rest, globals, locals, fromlist, 0)
             if not fromlist:
                 module = sys.modules[unique]
+        self._note_import(file, module, fromlist)
         if locals is globals:
             # The statement is at the top of its file.
             variables = getattr(module, "__dict__", {})
@@ -120,7 +121,18 @@ class Importer:
         if file is not None and head:
             # What cannot be resolved may be a unique name already, from some `__module__`.
             head = self._resolve(file, head) or head
-        return _import_module(head + dot + rest, package)
+        module = _import_module(head + dot + rest, package)
+        if file is not None:
+            self._note_import(file, module, None)
+        return module
+
+    def _note_import(self, importer: str, module: object, members: Sequence[str] | None) -> None:
+        name = getattr(module, "__name__", "")
+        names = self.modules.imported_by.setdefault(importer, set())
+        if not members or "*" in members:
+            names.add(f"{name}.*")
+        for member in members or ():
+            names.add(f"{name}.{member}.*" if f"{name}.{member}" in sys.modules else name)
 
     def _import_relative(
         self, importer: str, name: str, globals: Any, fromlist: Sequence[str] | None, level: int

@@ -51,7 +51,7 @@ def _packages_installed_in(folders: list[str]) -> Iterator[str]:
                     yield from (os.path.join(folder, package) for package in packages)
 
 
-class _LoadedModule:
+class LoadedModule:
     def __init__(self, module: ModuleType, file: SourceFile) -> None:
         self.name = module.__name__
         self.module = module
@@ -68,7 +68,9 @@ class LocalModules:
         self._source_folders = _prefixes(source_folders)
         self._interpreter_path = _prefixes(interpreter_path)
         self._foreign = _STANDARD + _WORKER + _prefixes(_packages_installed_in(interpreter_path))
-        self._loaded: dict[str, _LoadedModule] = {}
+        self.loaded: dict[str, LoadedModule] = {}
+        # By the file that imports them, the names of modules. `name.*` is a whole package.
+        self.imported_by: dict[str, set[str]] = {}
         self._searched: dict[str, SearchedFolder] = {}
         self._patches: dict[str, Callable[[ModuleType], None]] = {}
         execute_installed = SourceFileLoader.exec_module
@@ -103,7 +105,7 @@ class LocalModules:
 
     def module_of(self, file: str) -> ModuleType | None:
         """The module that importing this file has made, under any name."""
-        loaded = self._loaded.get(identity(file))
+        loaded = self.loaded.get(identity(file))
         return loaded.module if loaded and sys.modules.get(loaded.name) is loaded.module else None
 
     def note_search(self, folder: str, name: str) -> None:
@@ -111,30 +113,43 @@ class LocalModules:
 
     def were_edited(self) -> bool:
         # Copies, as a thread of the user's may be importing.
-        for loaded in list(self._loaded.values()):
+        for loaded in list(self.loaded.values()):
             if loaded.file.was_edited():
                 return True
+        return self.gained_a_module()
+
+    def gained_a_module(self) -> bool:
         return any(map(SearchedFolder.gained_a_module, list(self._searched.values())))
 
     def hold_state(self) -> bool:
-        snapshots = [loaded.snapshot for loaded in list(self._loaded.values())]
+        snapshots = [loaded.snapshot for loaded in list(self.loaded.values())]
         return any(snapshot is None or snapshot.holds_state() for snapshot in snapshots)
 
     def _execute(self, module: ModuleType, file: str) -> None:
         key = identity(file)
-        loaded = _LoadedModule(module, SourceFile(os.path.abspath(file)))
+        loaded = LoadedModule(module, SourceFile(os.path.abspath(file)))
         if sys.modules.get(loaded.name) is not module:
             # The user's code runs a private copy. It is watched, but no import may be given it.
             key = f"copy of {key}"
-        earlier = self._loaded.get(key)
-        self._loaded[key] = loaded
+        earlier = self.loaded.get(key)
+        self.loaded[key] = loaded
+        if earlier is None and hasattr(module, "__path__"):
+            _adopt_submodules(module)
         try:
             with self.import_effects.recording(module):
                 exec(compile(loaded.file.source, file, "exec", dont_inherit=True), vars(module))
         except BaseException:
             if earlier:
-                self._loaded[key] = earlier
+                self.loaded[key] = earlier
             else:
-                self._loaded.pop(key, None)
+                self.loaded.pop(key, None)
             raise
         loaded.snapshot = Snapshot(module)
+
+
+def _adopt_submodules(package: ModuleType) -> None:
+    """A package that is loaded again after an edit may have submodules that were not."""
+    for name, module in list(sys.modules.items()):
+        parent, _, own_name = name.rpartition(".")
+        if parent == package.__name__:
+            setattr(package, own_name, module)

@@ -17,7 +17,7 @@ _DTYPES = {"double": "float64", "single": "float32", "logical": "bool"}
 class Packed:
     """What goes in a reply's buffer, and the placeholder that describes it."""
 
-    def __init__(self, placeholder: dict[str, Any], buffer: bytes) -> None:
+    def __init__(self, placeholder: dict[str, Any], buffer: bytes = b"") -> None:
         self.placeholder = placeholder
         self.buffer = buffer
 
@@ -39,9 +39,17 @@ def pack_array(values: Any) -> Packed:
     return Packed({"array": {**form, "shape": values.shape}}, values.tobytes())
 
 
+class Lent:
+    """Stands for the function at this position among those of the call, until that is found."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
 class Wire:
     def __init__(self, key: str) -> None:
         self._key = key
+        self.held: dict[int, Any] = {}
         self._incoming = io.BytesIO()
         self._outgoing: list[bytes] = []
         self._decoder = json.JSONDecoder(object_hook=self._unpack)
@@ -73,6 +81,12 @@ class Wire:
             return self._doubles(placeholder["floats"])
         if "array" in placeholder:
             return self._array(placeholder["array"])
+        if "handle" in placeholder:
+            return self.held[placeholder["handle"]]
+        if "function" in placeholder:
+            return Lent(placeholder["function"])
+        if "table" in placeholder:
+            return _table(placeholder["table"])
         if placeholder["number"]["complex"]:
             return complex(*self._doubles(2))
         return self._doubles(1)[0]
@@ -95,6 +109,14 @@ class Wire:
         dtype = numpy.dtype(_DTYPES.get(form["class"], form["class"]))
         if form["complex"]:
             dtype = numpy.result_type(dtype, numpy.complex64)
-        buffer = self._incoming.read(math.prod(form["shape"]) * dtype.itemsize)
-        # A copy, since the function may write to it.
-        return numpy.frombuffer(buffer, dtype).reshape(form["shape"]).copy()
+        values = numpy.empty(form["shape"], dtype)
+        self._incoming.readinto(values.reshape(-1).view("u1").data)
+        return values
+
+
+def _table(columns: dict[str, Any]) -> Any:
+    try:
+        import pandas
+    except ImportError:
+        return columns
+    return pandas.DataFrame(columns)

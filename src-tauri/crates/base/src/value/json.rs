@@ -57,6 +57,12 @@ impl Serialize for Value {
             Self::Table(columns) => {
                 to.collect_seq((0..self.row_count()).map(|row| Row { columns, row }))
             }
+            Self::Summary(summary) => match &summary.content {
+                Some(content) => content.serialize(to),
+                None => to.serialize_str(&summary.label()),
+            },
+            Self::Handle(_) => to.serialize_str("a held value"),
+            Self::Function(_) => to.serialize_str("a function"),
         }
     }
 }
@@ -105,7 +111,7 @@ impl Array {
     }
 
     /// MATLAB has no vectors and no scalars, so a row is a flat list. A column is a list of rows.
-    fn json_shape(&self) -> &[usize] {
+    pub fn json_shape(&self) -> &[usize] {
         match (self.layout, &self.shape[..]) {
             (Layout::Matlab, _) if self.bytes.is_empty() => &[0],
             (Layout::Matlab, [1, 1]) => &[],

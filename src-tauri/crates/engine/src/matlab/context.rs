@@ -23,7 +23,7 @@ pub(super) struct Context {
 impl Context {
     pub fn of(invocation: &Invocation, on_octave: bool) -> Self {
         let sources = invocation.environment.codebases.clone();
-        let Entry::Function(target) = &invocation.entry else {
+        let (Entry::Function(target) | Entry::Operation(_, Some(target))) = &invocation.entry else {
             return Self { sources, first: None, adapted: false };
         };
         let first = target.file.as_deref().map(package_root);
@@ -95,15 +95,16 @@ impl Contexts {
         self.current = None;
     }
 
-    /// The name and file under which the engine runs this file of the source, if it is adapted.
-    pub fn copy_of(&self, source: &Codebase, original: &Path) -> Option<(String, PathBuf)> {
-        self.current.as_ref().filter(|context| context.adapted)?;
+    /// The name and file under which the engine runs this file, if it is adapted.
+    pub fn copy_of(&self, original: &Path) -> Option<(String, PathBuf)> {
+        let sources = &self.current.as_ref().filter(|context| context.adapted)?.sources;
         let is_copy = |file: &&functray_octave_compat::AdaptedFile| {
             file.original.as_os_str() == original.as_os_str()
         };
-        let adaptation = (source.adaptation)();
-        let file = adaptation.files.iter().find(is_copy)?;
-        Some(self.shown.get(&source.key)?.1.place_of(file))
+        sources.iter().find_map(|source| {
+            let adaptation = (source.adaptation)();
+            Some(self.shown.get(&source.key)?.1.place_of(adaptation.files.iter().find(is_copy)?))
+        })
     }
 
     pub fn original_of(&self, copy: &Path) -> Option<&Path> {

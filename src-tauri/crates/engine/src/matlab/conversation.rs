@@ -95,20 +95,20 @@ impl Conversation {
         argument: Json,
     ) -> Result<T, WorkerError> {
         let arguments = [(&name.into(), Texts::Chars), (&argument.into(), Texts::Chars)];
-        let reply = self.call(0, arguments, &CancellationToken::new()).await?;
+        let reply = self.call(&[Value::Integer(0)], arguments, &CancellationToken::new()).await?;
         reply.error.map_or_else(|| parse(reply.value), |failure| Err(WorkerError::Failed(failure)))
     }
 
-    /// Calls the function that was declared under this number. Each argument says which of its
-    /// texts are to be of class `string`.
+    /// `head` is as `private/handle_request.m` describes. Each argument says which of its texts are
+    /// to be of class `string`.
     pub async fn call(
         &mut self,
-        target: usize,
+        head: &[Value],
         arguments: impl IntoIterator<Item = (&Value, Texts)>,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
         let mut message = tape::Writer::default();
-        message.push(&Value::Float(target as f64), Texts::Chars)?;
+        head.iter().try_for_each(|number| message.push(number, Texts::Chars))?;
         for (argument, texts) in arguments {
             message.push(argument, texts)?;
         }

@@ -17,7 +17,7 @@ use async_trait::async_trait;
 use builtin::Evaluator;
 use context::{Context, Contexts};
 use conversation::Conversation;
-use functray_base::{Builtin, Outputs, Result, Value, files::stem_of};
+use functray_base::{Array, Builtin, Layout, Outputs, Result, Value, files::stem_of};
 use functray_matlab_syntax::folders::package_root;
 use functray_octave_compat::{Call, without_own_names};
 use serde::{Deserialize, Serialize};
@@ -26,9 +26,9 @@ use tape::Texts;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Entry, Environment, Failure, Invocation, MatlabKind, Reply, Setup, Target, interpreters,
+    Delivery, Entry, Environment, Failure, Invocation, MatlabKind, Method, Reply, Setup, Target, interpreters,
     output::Output,
-    worker::{Worker, WorkerError},
+    worker::{Keeping, Worker, WorkerError},
 };
 
 pub struct MatlabWorker {
@@ -53,8 +53,11 @@ struct Callee {
     root: String,
     /// Where it runs. If empty, in the folder that the last such call left.
     folder: String,
+    /// With this, `name` is that of a class.
+    method: Option<Method>,
     outputs: usize,
-    as_list: bool,
+    /// Of the outputs, if they are to be the fields of a struct.
+    names: Vec<String>,
 }
 
 impl MatlabWorker {
@@ -95,16 +98,23 @@ impl MatlabWorker {
             return Ok(());
         }
         let code = [Some(self.setup.startup_code.as_str().into())];
-        let reply = self.call_builtin(Builtin::Evaluate, &code, &CancellationToken::new()).await?;
+        let (keeping, interrupt) = (Keeping::default(), CancellationToken::new());
+        let reply = self.call_builtin(Builtin::Evaluate, &code, &keeping, &interrupt).await?;
         reply.error.map_or(Ok(()), |failure| Err(WorkerError::Failed(failure)))
     }
 
     async fn call_function(
         &mut self,
         target: &Target,
-        Invocation { environment, arguments, .. }: &Invocation,
+        Invocation { environment, arguments, functions, delivery, .. }: &Invocation,
+        keeping: &Keeping,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
+        for (position, function) in functions.iter().enumerate() {
+            self.check_lendable(function, target, environment)?;
+            let lent = self.callee(function, &Outputs::Unasked, environment);
+            self.conversation.command("lend", json!([position, lent])).await?;
+        }
         let texts = self.prepare_call(target, environment).await?;
         let callee = self.declare(self.callee(target, &arguments.outputs, environment)).await?;
         let positional = arguments.positional.iter();
@@ -115,7 +125,7 @@ impl MatlabWorker {
         for (name, (_, value)) in names.iter().zip(&arguments.named) {
             inputs.extend([(name, Texts::Chars), (value, texts)]);
         }
-        let mut reply = self.conversation.call(callee, inputs, interrupt).await?;
+        let mut reply = self.conversation.call(&head(callee, *delivery, keeping), inputs, interrupt).await?;
 
         if let Some(failure) = &mut reply.error
             && lacks_output(&failure.message, &arguments.outputs)
@@ -124,12 +134,32 @@ impl MatlabWorker {
             failure.message +=
                 "\nThe function did not set every output. Ask for fewer with `_outputs`.";
         }
-        if let Outputs::Named(names) = &arguments.outputs
-            && let Some(Value::List(values)) = reply.value.take()
-        {
-            reply.value = Some(Value::Record(names.iter().cloned().zip(values).collect()));
-        }
         Ok(reply)
+    }
+
+    /// On Octave, a function runs under the adaptation of the one that it is passed to.
+    fn check_lendable(
+        &self,
+        function: &Target,
+        borrower: &Target,
+        environment: &Environment,
+    ) -> Result<(), String> {
+        for source in environment.codebases.iter().filter(|_| self.evaluator.is_some() && function.adapted) {
+            let adaptation = (source.adaptation)();
+            let is_own = Arc::ptr_eq(source, &environment.codebases[0]);
+            let is_ready = borrower.adapted && (is_own || adaptation.diversions.is_empty());
+            match function.file.as_ref().and_then(|file| adaptation.calls.get(file)) {
+                Some(Call::Refused(problem)) => return Err(problem.to_string()),
+                _ if !is_ready && !adaptation.files.is_empty() => {
+                    let (name, other) = (&function.name, &borrower.name);
+                    return Err(format!(
+                        "{name} needs MATLAB's meaning on Octave, which it cannot have inside {other}."
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Readies Octave for adapted code, or refuses the call. Returns how its texts are passed.
@@ -156,6 +186,7 @@ impl MatlabWorker {
         &mut self,
         builtin: Builtin,
         given: &[Option<Value>],
+        keeping: &Keeping,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
         let callee = Callee { name: "functray_builtin".to_owned(), ..Callee::default() };
@@ -163,9 +194,23 @@ impl MatlabWorker {
         let arguments =
             builtin::arguments(builtin, given, self.evaluator.as_mut(), &mut self.conversation)
                 .await?;
-        self.conversation
-            .call(callee, arguments.iter().map(|it| (it, Texts::Chars)), interrupt)
-            .await
+        let inputs = arguments.iter().map(|it| (it, Texts::Chars));
+        self.conversation.call(&head(callee, Delivery::WHOLE, keeping), inputs, interrupt).await
+    }
+
+    async fn operate(
+        &mut self,
+        operation: &str,
+        Invocation { environment, arguments, delivery, .. }: &Invocation,
+        keeping: &Keeping,
+        interrupt: &CancellationToken,
+    ) -> Result<Reply, WorkerError> {
+        let target = Target { name: "functray_operate".to_owned(), ..Target::default() };
+        let callee = self.declare(self.callee(&target, &Outputs::Unasked, environment)).await?;
+        let operation = operation.into();
+        let inputs = [&operation].into_iter().chain(arguments.positional.iter().flatten());
+        let inputs: Vec<_> = inputs.map(|it| (it, Texts::Chars)).collect();
+        self.conversation.call(&head(callee, *delivery, keeping), inputs, interrupt).await
     }
 
     /// A restart would cost the workspace, so changed `env` values are set in place.
@@ -181,14 +226,14 @@ impl MatlabWorker {
     }
 
     fn callee(&self, target: &Target, outputs: &Outputs, environment: &Environment) -> Callee {
-        let source = &environment.codebases[0];
-        let copy = target.file.as_ref().and_then(|file| self.contexts.copy_of(source, file));
+        let own_file = target.file.as_ref().filter(|_| target.method.is_none());
+        let copy = own_file.and_then(|file| self.contexts.copy_of(file));
         let (name, file) =
             copy.unwrap_or_else(|| (target.name.clone(), target.file.clone().unwrap_or_default()));
-        let (outputs, as_list) = match outputs {
-            Outputs::Unasked => (0, false),
-            Outputs::One => (1, false),
-            Outputs::Named(names) => (names.len(), true),
+        let (outputs, names) = match outputs {
+            Outputs::Unasked => (0, Vec::new()),
+            Outputs::One => (1, Vec::new()),
+            Outputs::Named(names) => (names.len(), names.clone()),
         };
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let folder = match environment.setup.shares_folder {
@@ -200,8 +245,9 @@ impl MatlabWorker {
             file: text(&file),
             root: text(package_root(&file)),
             folder,
+            method: target.method.clone(),
             outputs,
-            as_list,
+            names,
         }
     }
 
@@ -244,24 +290,29 @@ impl Worker for MatlabWorker {
     async fn call(
         &mut self,
         invocation: &Invocation,
+        keeping: &Keeping,
         output: &Output,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
         let _printing = self.conversation.process.print_to(output);
         self.update_variables(&invocation.environment.setup).await?;
         let context = Context::of(invocation, self.evaluator.is_some());
-        if let Some(command) = self.contexts.enter(context, self.conversation.process.folder())? {
+        // Plain data needs no code of the user's.
+        if !matches!(invocation.entry, Entry::Operation(_, None))
+            && let Some(command) = self.contexts.enter(context, self.conversation.process.folder())?
+        {
             let entered = self.conversation.command("enter", command).await;
             entered.inspect_err(|_| self.contexts.leave())?;
         }
         let mut reply = match &invocation.entry {
-            Entry::Function(target) => self.call_function(target, invocation, interrupt).await?,
+            Entry::Function(target) => self.call_function(target, invocation, keeping, interrupt).await?,
+            Entry::Operation(operation, _) => self.operate(operation.into(), invocation, keeping, interrupt).await?,
             Entry::Builtin(builtin) => {
                 if let Some(evaluator) = &mut self.evaluator {
                     let codebases = invocation.environment.codebases.iter();
                     evaluator.declared = codebases.flat_map(|it| it.dialects.clone()).collect();
                 }
-                self.call_builtin(*builtin, &invocation.arguments.positional, interrupt).await?
+                self.call_builtin(*builtin, &invocation.arguments.positional, keeping, interrupt).await?
             }
         };
         if let Some(failure) = &mut reply.error {
@@ -273,6 +324,21 @@ impl Worker for MatlabWorker {
     async fn close(self: Box<Self>) {
         self.conversation.close().await;
     }
+}
+
+/// What goes before a call's arguments. `private/handle_request.m` describes it.
+fn head(callee: usize, delivery: Delivery, Keeping { slot, released }: &Keeping) -> [Value; 4] {
+    let most_items = match delivery {
+        Delivery::Outline { most_items, .. } => most_items as f64,
+        Delivery::Export => -1.0,
+    };
+    let slots = || Value::List(released.iter().map(|&slot| Value::Float(slot as f64)).collect());
+    let released = match released[..] {
+        [] => Value::Float(0.0),
+        [slot] => Value::Float(slot as f64),
+        _ => Array::pack(&slots(), None, Layout::Matlab).ok().flatten().map(Value::from).unwrap_or_default(),
+    };
+    [Value::Float(callee as f64), Value::Float(*slot as f64), Value::Float(most_items), released]
 }
 
 /// Whether the error, in Octave's words or MATLAB's, is about an output that was never set.

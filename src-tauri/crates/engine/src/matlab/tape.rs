@@ -6,7 +6,7 @@
 //! `private/encode.m` are the twins of this file.
 
 use bytes::{Buf, Bytes};
-use functray_base::{Array, Class, Layout, Value, limits};
+use functray_base::{Array, Class, Layout, Summary, Value, limits};
 
 #[derive(Clone, Copy, strum::FromRepr)]
 enum Tag {
@@ -24,7 +24,17 @@ enum Tag {
     Cell = 5,
     /// Takes a count, and pops that many names and values.
     Struct = 6,
+    /// Takes the slot of a held value.
+    Handle = 7,
+    /// Takes the position of a function that the worker was lent for this call.
+    Function = 8,
+    /// Pops a struct of columns. MATLAB makes a table of it, and Octave has none.
+    Table = 9,
 }
+
+/// The one field of a struct that stands for a summary or a table. `outline.m` makes them.
+const SUMMARY_FIELD: &str = "functray_summary";
+const TABLE_FIELD: &str = "functray_table";
 
 /// Which texts are of class `string`, and not `char`.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,14 +64,13 @@ impl Writer {
                 items.iter().try_for_each(|item| self.push(item, texts))?;
                 self.tag(Tag::Cell, &[2, items.len().min(1), items.len()]);
             }
-            Value::Record(fields) => {
-                for (name, value) in fields {
-                    self.push_text(name, Tag::Text);
-                    self.push(value, texts)?;
-                }
-                self.tag(Tag::Struct, &[fields.len()]);
+            Value::Record(fields) => self.push_fields(fields, texts)?,
+            Value::Table(columns) => {
+                self.push_fields(columns, Texts::Chars)?;
+                self.tag(Tag::Table, &[]);
             }
-            Value::Table(_) => return Err("A table cannot be passed: pass one column.".into()),
+            Value::Handle(slot) => self.tag(Tag::Handle, &[*slot as usize]),
+            Value::Function(position) => self.tag(Tag::Function, &[*position]),
             _ if let Some(double) = value.exact_float() => {
                 self.tag(Tag::Scalar, &[]);
                 self.numbers.push(double);
@@ -82,6 +91,15 @@ impl Writer {
     fn tag(&mut self, tag: Tag, counts: &[usize]) {
         self.numbers.push(tag as u8 as f64);
         self.numbers.extend(counts.iter().map(|&count| count as f64));
+    }
+
+    fn push_fields(&mut self, fields: &[(String, Value)], texts: Texts) -> Result<(), String> {
+        for (name, value) in fields {
+            self.push_text(name, Tag::Text);
+            self.push(value, texts)?;
+        }
+        self.tag(Tag::Struct, &[fields.len()]);
+        Ok(())
     }
 
     fn push_text(&mut self, text: &str, tag: Tag) {
@@ -174,8 +192,17 @@ impl Reader {
                     let Value::Text(name) = name else { return None };
                     fields.push((name, items.next()?));
                 }
-                Value::Record(fields)
+                match &mut fields[..] {
+                    [(name, Value::Record(inner))] if name == SUMMARY_FIELD => {
+                        Summary::from_fields(std::mem::take(inner))?.into()
+                    }
+                    [(name, Value::Record(inner))] if name == TABLE_FIELD => {
+                        Value::Table(std::mem::take(inner))
+                    }
+                    _ => Value::Record(fields),
+                }
             }
+            Tag::Handle | Tag::Function | Tag::Table => return None,
         })
     }
 }

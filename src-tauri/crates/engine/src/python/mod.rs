@@ -3,7 +3,7 @@
 mod scripts;
 mod wire;
 
-use std::{path::Path, sync::Arc};
+use std::{path::{Path, PathBuf}, sync::Arc, time::{Duration, Instant}};
 
 use async_trait::async_trait;
 use functray_base::{Error, Result};
@@ -13,13 +13,16 @@ use tokio_util::sync::CancellationToken;
 use wire::Wire;
 
 use crate::{
-    Entry, Environment, Invocation, Reply, interpreters,
+    Codebase, Entry, Environment, Invocation, Reply, Setup, interpreters,
     output::Output,
     process::{Process, new_marker},
     scratch::Scratch,
     stream::Frame,
-    worker::{Worker, WorkerError},
+    worker::{Keeping, Worker, WorkerError},
 };
+
+/// Looking for the interpreter again takes longer than a small call.
+const TOO_BRIEF_FOR_A_NEW_VENV: Duration = Duration::from_millis(10);
 
 pub struct PythonWorker {
     process: Process,
@@ -27,6 +30,8 @@ pub struct PythonWorker {
     /// Of the interpreter itself, which a launcher may have started.
     pid: Option<u32>,
     environment: Environment,
+    python: PathBuf,
+    last_call: Instant,
 }
 
 impl PythonWorker {
@@ -34,8 +39,7 @@ impl PythonWorker {
         let setup = &environment.setup;
         let code = environment.codebases.first();
         let code = code.ok_or_else(|| Error::not_found("That source is no longer served."))?;
-        let chosen = code.python.as_deref().or(setup.python.as_deref());
-        let python = interpreters::python_for(chosen, &code.folders[0])?;
+        let python = interpreter(code, setup)?;
         let scratch = Scratch::new(&setup.home)?;
         let marker = new_marker();
         let mut command = Command::new(&python);
@@ -58,9 +62,14 @@ impl PythonWorker {
         });
         process.send(format!("{greeting}\n").as_bytes()).await;
         match process.next_frame().await.and_then(message).and_then(wire::read_pid) {
-            Ok(pid) => {
-                Ok(Self { process, wire: Wire::new(marker), pid, environment: environment.clone() })
-            }
+            Ok(pid) => Ok(Self {
+                process,
+                wire: Wire::new(marker),
+                pid,
+                environment: environment.clone(),
+                python,
+                last_call: Instant::now(),
+            }),
             Err(error) => Err(process.start_failure(error, "says", setup)),
         }
     }
@@ -71,8 +80,10 @@ impl PythonWorker {
         let same_code =
             || old.python == new.python && old.folders == new.folders && old.scripts == new.scripts;
         let setup = &self.environment.setup;
+        let same_python = || interpreter(new, &wanted.setup).is_ok_and(|now| now == self.python);
         (Arc::ptr_eq(old, new) || same_code())
             && (Arc::ptr_eq(setup, &wanted.setup) || setup.env == wanted.setup.env)
+            && (self.last_call.elapsed() < TOO_BRIEF_FOR_A_NEW_VENV || same_python())
     }
 }
 
@@ -85,17 +96,16 @@ impl Worker for PythonWorker {
     async fn call(
         &mut self,
         invocation: &Invocation,
+        keeping: &Keeping,
         output: &Output,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
-        if !self.suits(&invocation.environment) {
+        let is_operation = matches!(invocation.entry, Entry::Operation(..));
+        if !is_operation && !self.suits(&invocation.environment) {
             return Err(WorkerError::Stale { reason: "its settings changed", has_state: true });
         }
-        let Entry::Function(target) = &invocation.entry else {
-            return Err("Python has no built-in tools.".to_owned().into());
-        };
         let _printing = self.process.print_to(output);
-        self.process.send(&self.wire.request(target, invocation)).await;
+        self.process.send(&self.wire.request(invocation, keeping)).await;
         let frame = tokio::select! {
             biased;
             frame = self.process.next_frame() => frame,
@@ -106,12 +116,17 @@ impl Worker for PythonWorker {
                 self.process.next_frame().await
             }
         };
+        self.last_call = Instant::now();
         self.wire.reply(message(frame?)?)
     }
 
     async fn close(self: Box<Self>) {
         self.process.close().await;
     }
+}
+
+fn interpreter(code: &Codebase, setup: &Setup) -> Result<PathBuf> {
+    interpreters::python_for(code.python.as_deref().or(setup.python.as_deref()), &code.folders[0])
 }
 
 fn message(frame: Frame) -> Result<bytes::Bytes, WorkerError> {

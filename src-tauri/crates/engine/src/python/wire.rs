@@ -4,12 +4,14 @@
 //! the buffer, in order, and an object stands in its place. That has one key, which is random so
 //! that no data has it.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
-use functray_base::{Array, Class, Layout, Value};
+use functray_base::{Array, Class, Layout, Summary, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::{Failure, Invocation, Reply, Target, worker::WorkerError};
+use crate::{Delivery, Entry, Failure, Invocation, Reply, Target, worker::{Keeping, WorkerError}};
 
 /// Printing and parsing a double costs far more than copying it.
 const SHORTEST_PACKED_LIST: usize = 64;
@@ -34,7 +36,16 @@ enum Placeholder {
     },
     /// An argument that was left out before another.
     Gap,
+    Handle(u64),
+    Function(usize),
+    /// Its columns, by name.
+    Table(Json),
+    /// Its fields.
+    Summary(Json),
 }
+
+/// The file, the module, the name, the method and whether that is static.
+type Callee<'a> = (Option<Cow<'a, str>>, Option<&'a str>, &'a str, Option<&'a str>, bool);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -46,6 +57,7 @@ struct Message {
     stale: bool,
     had_state: bool,
     pid: Option<u32>,
+    note: String,
 }
 
 impl Wire {
@@ -54,12 +66,20 @@ impl Wire {
     }
 
     /// The line ends with the buffer's length, since more requests follow on the same pipe.
-    pub fn request(&self, target: &Target, invocation: &Invocation) -> Vec<u8> {
+    pub fn request(&self, invocation: &Invocation, keeping: &Keeping) -> Vec<u8> {
         #[derive(Serialize)]
         struct Request<'a> {
-            file: Option<&'a str>,
-            module: Option<&'a str>,
-            function: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            callee: Option<Callee<'a>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            operation: Option<&'a str>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            functions: Vec<Callee<'a>>,
+            #[serde(skip_serializing_if = "<[u64]>::is_empty")]
+            released: &'a [u64],
+            slot: u64,
+            /// With none, the result is exported.
+            most_items: Option<usize>,
             folder: &'a str,
             caller: &'a str,
             args: Vec<Json>,
@@ -72,17 +92,22 @@ impl Wire {
         });
         let args = args.collect();
         let kwargs = self.pack_fields(&invocation.arguments.named, &mut buffer);
-        let (module, function) = match target.name.rsplit_once('.') {
-            Some((module, function)) => (Some(module), function),
-            None => (None, target.name.as_str()),
+        let (target, operation) = match &invocation.entry {
+            Entry::Function(target) => (Some(target), None),
+            Entry::Operation(operation, _) => (None, Some(operation.into())),
+            Entry::Builtin(_) => unreachable!("the built-in tools are MATLAB's"),
         };
-        let file = target.file.as_ref().filter(|_| module.is_none());
-        let file = file.map(|file| file.to_string_lossy());
         let folder = invocation.environment.working_folder().to_string_lossy();
         let request = Request {
-            file: file.as_deref(),
-            module,
-            function,
+            callee: target.map(callee),
+            operation,
+            functions: invocation.functions.iter().map(callee).collect(),
+            released: &keeping.released,
+            slot: keeping.slot,
+            most_items: match invocation.delivery {
+                Delivery::Outline { most_items, .. } => Some(most_items),
+                Delivery::Export => None,
+            },
             folder: &folder,
             caller: &invocation.caller,
             args,
@@ -105,8 +130,8 @@ impl Wire {
         }
         let garbled = || WorkerError::unreadable("it is garbled");
         let value = message.value.map(|json| self.unpack(json, &mut buffer).ok_or_else(garbled));
-        let (images, error) = (message.images, message.error);
-        Ok(Reply { value: value.transpose()?, images, error, ..Reply::default() })
+        let (images, error, output) = (message.images, message.error, message.note);
+        Ok(Reply { value: value.transpose()?, images, error, output })
     }
 
     fn pack(&self, value: &Value, buffer: &mut Vec<u8>) -> Json {
@@ -136,6 +161,9 @@ impl Wire {
                 return items.iter().map(|item| self.pack(item, buffer)).collect();
             }
             Value::Record(fields) => return self.pack_fields(fields, buffer),
+            Value::Table(columns) => Placeholder::Table(self.pack_fields(columns, buffer)),
+            Value::Handle(slot) => Placeholder::Handle(*slot),
+            Value::Function(position) => Placeholder::Function(*position),
             plain => return json!(plain),
         })
     }
@@ -152,22 +180,23 @@ impl Wire {
         let mut take =
             |class, complex, shape| Array::take(class, complex, shape, Layout::NumPy, buffer);
         Some(match json {
-            Json::Object(fields) if fields.contains_key(&self.key) => {
-                match Placeholder::deserialize(&fields[&self.key]).ok()? {
+            Json::Object(mut fields) if fields.contains_key(&self.key) => {
+                match serde_json::from_value(fields[&self.key].take()).ok()? {
                     Placeholder::Number { complex } => {
                         take(Class::Double, complex, vec![])?.element(0)
                     }
-                    Placeholder::Floats(count) => take(Class::Double, false, vec![count])?.into(),
+                    Placeholder::Floats(count) => take(Class::Double, false, vec![count])?.to_lists(),
                     Placeholder::Array { class, complex, shape } => {
                         take(class, complex, shape)?.into()
                     }
-                    Placeholder::Gap => return None,
+                    Placeholder::Table(columns) => Value::Table(self.unpack_fields(columns, buffer)?),
+                    Placeholder::Summary(fields) => {
+                        Summary::from_fields(self.unpack_fields(fields, buffer)?)?.into()
+                    }
+                    Placeholder::Gap | Placeholder::Handle(_) | Placeholder::Function(_) => return None,
                 }
             }
-            Json::Object(fields) => {
-                let field = |(name, field)| Some((name, self.unpack(field, buffer)?));
-                Value::Record(fields.into_iter().map(field).collect::<Option<_>>()?)
-            }
+            Json::Object(_) => Value::Record(self.unpack_fields(json, buffer)?),
             Json::Array(items) => {
                 let item = |item| self.unpack(item, buffer);
                 Value::List(items.into_iter().map(item).collect::<Option<_>>()?)
@@ -175,6 +204,21 @@ impl Wire {
             plain => plain.into(),
         })
     }
+
+    fn unpack_fields(&self, json: Json, buffer: &mut Bytes) -> Option<Vec<(String, Value)>> {
+        let Json::Object(fields) = json else { return None };
+        fields.into_iter().map(|(name, field)| Some((name, self.unpack(field, buffer)?))).collect()
+    }
+}
+
+fn callee(target: &Target) -> Callee<'_> {
+    let (module, name) = match target.name.rsplit_once('.') {
+        Some((module, name)) => (Some(module), name),
+        None => (target.module.as_deref(), target.name.as_str()),
+    };
+    let file = target.file.as_ref().filter(|_| module.is_none()).map(|it| it.to_string_lossy());
+    let method = target.method.as_ref();
+    (file, module, name, method.map(|it| it.name.as_str()), method.is_some_and(|it| it.is_static))
 }
 
 /// Reads the worker's first message.

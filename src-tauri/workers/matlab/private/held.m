@@ -1,0 +1,16 @@
+function value = held(name, value)
+    % HELD Keeps values between calls, where clear all cannot reach them.
+    %   With VALUE it stores that. With no output it lets go of the value, if there is one.
+    persistent values
+    mlock();
+    if isempty(values)
+        values = struct();
+    end
+    if nargin > 1
+        values.(name) = value;
+    elseif nargout > 0
+        value = values.(name);
+    elseif isfield(values, name)
+        values = rmfield(values, name);
+    end
+end
