@@ -117,6 +117,15 @@ def test_a_class_calls_its_own_sources_adapted_function(functray, tmp_path):
     assert [client.value(name) for name in ["ask_a", "ask_b"] * 2] == ["Pump 1", "plain"] * 2
 
 
+def test_a_computed_name_never_finds_an_old_copy(functray, lab):
+    write(lab / "pick.m", "function r = pick()\n r = \"Got \" + feval(['in' 'ner']);\nend")
+    write(lab / "inner.m", 'function r = inner()\n r = "old " + 1;\nend')
+    client = functray.stdio("--engine", "octave", "--functions", lab)
+    assert client.value("pick") == "Got old 1"
+    write(lab / "inner.m", "function r = inner()\n r = 2;\nend")
+    assert client.value("pick") == "Got 2"
+
+
 def test_a_plain_file_has_the_dialect_that_it_shows(functray, lab):
     write(lab / "label.m", LABEL)
     write(lab / "greet.m", 'function r = greet(name)\n r = "Hello " + name;\nend')

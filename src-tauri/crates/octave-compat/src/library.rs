@@ -22,7 +22,7 @@ pub const METHODS: &[Family] = &[
     family(
         "forward",
         0,
-        "zeros ones eye cell nan NaN inf Inf true false rand randn randi eps realmax realmin \
+        "zeros ones eye cell NaN Inf true false rand randn randi eps realmax realmin \
          intmax intmin sum prod cumsum cumprod max min any all find norm str2double",
     ),
     family("forward", 1, "getfield isfield rmfield orderfields cell2struct"),
@@ -104,7 +104,8 @@ const TAKE_STRINGS: &str = "size numel ndims length isempty isscalar isvector is
 /// These take only numbers, and fail for a string by themselves. Loops call them often.
 pub const NUMERIC: &str = "abs sign sqrt exp log log2 log10 log1p expm1 sin cos tan asin acos atan \
     atan2 sinh cosh tanh hypot floor ceil round fix mod rem real imag conj angle isnan isinf \
-    isfinite gamma erf erfc bitand bitor bitxor bitshift dot det inv diag kron nnz single \
+    isfinite gamma erf erfc bitand bitor bitxor bitshift dot det inv diag kron nnz diff \
+    linspace sub2ind complex fft ifft filter single \
     int8 int16 int32 int64 uint8 uint16 uint32 uint64";
 
 /// A call of one of these shows that a file is Octave's.
@@ -130,8 +131,13 @@ pub struct Known {
 }
 
 static KNOWN: LazyLock<HashMap<&str, Known>> = LazyLock::new(|| {
-    let others =
-        [family("", NEVER, TAKE_STRINGS), family("", NEVER, NUMERIC), family("", 1, "isa")];
+    let others = [
+        family("", NEVER, TAKE_STRINGS),
+        family("", NEVER, NUMERIC),
+        family("", 1, "isa"),
+        // As methods, their files would clash with `NaN.m` and `Inf.m` on Windows and macOS.
+        family("", 0, "nan inf"),
+    ];
     let tables = [
         (METHODS, Standing::Method),
         (MISSING, Standing::Missing),

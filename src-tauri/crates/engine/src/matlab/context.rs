@@ -61,7 +61,7 @@ impl Contexts {
                 .entry(source.key.clone())
                 .or_insert_with(|| (source.clone(), Copies::new(unused)));
             if context.adapted && !(source.adaptation)().files.is_empty() {
-                forgotten.extend(copies.write(&(source.adaptation)().files)?);
+                forgotten.extend(copies.replace(&(source.adaptation)().files)?);
                 folders.push(copies.folder.clone());
             }
             let old = std::mem::replace(shown, source.clone());

@@ -2,7 +2,7 @@
 //! current folder would hide them otherwise.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -33,6 +33,18 @@ impl Copies {
                     })?;
                 changed.extend(self.written.insert(name.clone(), file.clone()).map(|_| name));
             }
+        }
+        Ok(changed)
+    }
+
+    /// As `write`, and removes all other copies, which a call by a computed name could still find.
+    pub fn replace(&mut self, files: &[AdaptedFile]) -> Result<Vec<String>, String> {
+        let mut changed = self.write(files)?;
+        let current: HashSet<_> = files.iter().map(|file| self.place_of(file).0).collect();
+        for (name, _) in self.written.extract_if(|name, _| !current.contains(name)) {
+            fs::remove_file(self.folder.join(format!("{name}.m")))
+                .map_err(|cause| format!("Cannot remove code adapted for Octave: {cause}"))?;
+            changed.push(name);
         }
         Ok(changed)
     }
