@@ -1,13 +1,13 @@
 function functray_divert(varargin)
     % Makes the first name of each pair call the second, in place of the pairs given last time.
     % A function that is defined by eval goes before every file, even in the current folder.
-    persistent diverted
-    mlock();
-    for name = diverted
+    for name = reshape(getappdata(0, 'functray_diverted'), 1, [])
         munlock(name{1});
         clear('-functions', name{1});
     end
-    diverted = {};
+    % A persistent variable would be lost if Octave read this file again.
+    names = cellfun(@(pair) pair{1}, varargin, 'UniformOutput', false);
+    setappdata(0, 'functray_diverted', names);
     for pair = varargin
         [name, target] = pair{1}{:};
         % Only a function itself can take the lock that keeps it through clear all.
@@ -16,6 +16,5 @@ function functray_divert(varargin)
                       '[varargout{1:nargout}] = %s(varargin{:});\n', ...
                       'end'], name, target));
         feval(name, 'functray_lock');
-        diverted{end + 1} = name; %#ok<AGROW>
     end
 end

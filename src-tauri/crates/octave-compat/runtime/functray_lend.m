@@ -1,9 +1,7 @@
 function functray_lend(varargin)
     % Shows these variables of the base workspace to Octave code as text. Those that were lent
     % before get their strings back first, unless that code changed them.
-    persistent lent
-    mlock();
-    for loan = lent
+    for loan = reshape(getappdata(0, 'functray_lent'), 1, [])
         if evalin('base', ['exist(''', loan.name, ''', ''var'')']) && ...
            isequaln(evalin('base', loan.name), loan.text)
             assignin('base', loan.name, loan.value);
@@ -18,4 +16,6 @@ function functray_lend(varargin)
             assignin('base', name{1}, text{1});
         end
     end
+    % A persistent variable would be lost if Octave read this file again.
+    setappdata(0, 'functray_lent', lent);
 end
