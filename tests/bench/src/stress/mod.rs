@@ -4,6 +4,7 @@
 
 mod agent;
 mod faults;
+mod jobs;
 mod leftovers;
 mod served;
 
@@ -18,8 +19,10 @@ use crate::functray::{Functray, Programs, Sources};
 use crate::processes::{Server, with_deadline};
 use agent::{Agent, Grant, Outcome};
 use faults::Faults;
+use jobs::JobAgent;
 
 const AGENTS: usize = 12;
+const JOB_AGENTS: usize = 2;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -80,15 +83,21 @@ fn stress(functray: &Functray, calls: usize, seed: u64) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut faults = Faults::new(&world, random.fork());
 
-    let outcomes = thread::scope(|scope| -> Result<Vec<(usize, Outcome)>> {
+    let (mut outcomes, jobs) = thread::scope(|scope| -> Result<_> {
         let agents = Vec::from_iter((0..AGENTS).map(|number| {
             let (world, random) = (&world, random.fork());
             scope.spawn(move || world.note(Agent::new(world, number, random).run()))
         }));
+        let job_agents = Vec::from_iter((0..JOB_AGENTS).map(|_| {
+            let (world, random) = (&world, random.fork());
+            scope.spawn(move || world.note(JobAgent::new(world, random).and_then(JobAgent::run)))
+        }));
         let injected = world.note(faults.run());
         let outcomes = agents.into_iter().map(|agent| agent.join().expect("no panic"));
         let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
-        injected.map(|()| outcomes.concat())
+        let jobs = job_agents.into_iter().map(|agent| agent.join().expect("no panic"));
+        let jobs = jobs.collect::<Result<Vec<_>>>()?;
+        injected.map(|()| (outcomes.concat(), Vec::from_iter(jobs.into_iter().flatten())))
     })?;
 
     let count = |wanted| outcomes.iter().filter(|(_, outcome)| *outcome == wanted).count();
@@ -101,5 +110,6 @@ fn stress(functray: &Functray, calls: usize, seed: u64) -> Result<()> {
     world.owner.write().expect("no panic").take();
     faults.census.check_all_ended()?;
     leftovers::check_files(functray)?;
+    outcomes.extend(jobs::check_ends(functray, &jobs)?);
     served::check_journal(functray, &outcomes)
 }
