@@ -75,3 +75,21 @@ def test_all_agents_share_one_engine_while_the_keychain_is_shut(functray, keyrin
     for number, agent in enumerate(AGENTS, start=1):
         (result,) = run(functray, agent, project, [("visit", {})])
         assert f"visit {number}" in result
+
+
+@every_agent
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_a_job_outlives_the_agent_that_started_it(functray, project, agent, transport):
+    code = "function r = simulate()\n while ~isfile('go'), pause(0.02); end\n r = 'peak 7';\nend"
+    file = extension_file(functray.folder / "lab", tool("simulate", code))
+    functray.run("source", "add", "--extension-file", file)
+    functray.serve()
+    connect(functray, agent, "--transport", transport)
+    (started,) = run(functray, agent, project, [("start-job", {"id": "simulate"})])
+    (job,) = json.loads(functray.run("job", "list", "--json").stdout)
+    assert job["job"] in started and job["state"] in ("queued", "running")
+
+    file.with_name("go").touch()
+    calls = [("check-job", {}), ("check-job", {"job": job["job"], "wait": 50})]
+    listed, result = run(functray, agent, project, calls)
+    assert job["job"] in listed and "peak 7" in result
