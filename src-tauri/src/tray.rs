@@ -7,16 +7,19 @@ use tauri::{
     AppHandle, Wry,
     image::Image,
     include_image,
-    menu::{MenuBuilder, MenuItem, SubmenuBuilder},
+    menu::{Menu, MenuBuilder, MenuItem, SubmenuBuilder},
     tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent},
 };
 
-use crate::app::{App, Look, Status};
+use crate::app::{App, Look, News, Status};
 
 struct Tray {
     icon: TrayIcon,
     status: MenuItem<Wry>,
     stop: MenuItem<Wry>,
+    menu: Menu<Wry>,
+    /// The entries under the status, with the lines that they show.
+    jobs: Vec<(String, MenuItem<Wry>)>,
 }
 
 pub fn show(shell: &AppHandle, app: &Arc<App>) -> tauri::Result<()> {
@@ -42,12 +45,13 @@ pub fn show(shell: &AppHandle, app: &Arc<App>) -> tauri::Result<()> {
         .icon(image(Look::Running))
         .menu(&menu)
         .show_menu_on_left_click(cfg!(target_os = "macos"))
-        .on_menu_event(move |shell, event| match event.id().as_ref() {
+        .on_menu_event(move |_, event| match event.id().as_ref() {
             "open" => on_menu.open_window(None),
             "reload" => on_menu.reload_and_notify(),
             "stop" => on_menu.stop_matlab(),
-            "quit" => shell.exit(0),
-            agent => on_menu.open_window(agent.parse().ok()),
+            "quit" => on_menu.ask_to_quit(),
+            "job" => on_menu.open_window(Some(News::Activity)),
+            agent => on_menu.open_window(agent.parse().ok().map(|agent| News::Connect { agent })),
         })
         .on_tray_icon_event(move |_, event| {
             if let TrayIconEvent::Click { button, button_state, .. } = event
@@ -59,7 +63,8 @@ pub fn show(shell: &AppHandle, app: &Arc<App>) -> tauri::Result<()> {
         })
         .build(shell)?;
 
-    let (tray, mut statuses) = (Tray { icon, status, stop }, app.statuses());
+    let mut tray = Tray { icon, status, stop, menu, jobs: Vec::new() };
+    let mut statuses = app.statuses();
     // The server may have had its say before the tray was made.
     if !statuses.borrow().text.is_empty() {
         statuses.mark_changed();
@@ -74,12 +79,29 @@ pub fn show(shell: &AppHandle, app: &Arc<App>) -> tauri::Result<()> {
 }
 
 impl Tray {
-    fn show(&self, status: &Status) -> tauri::Result<()> {
+    fn show(&mut self, status: &Status) -> tauri::Result<()> {
         self.icon.set_icon(Some(image(status.look)))?;
         self.icon.set_tooltip(Some(format!("Functray: {}", status.text)))?;
         self.stop.set_text(format!("Stop {}", status.matlab.unwrap_or("MATLAB")))?;
         self.stop.set_enabled(status.matlab.is_some())?;
-        self.status.set_text(&status.text)
+        self.status.set_text(&status.text)?;
+        self.show_jobs(&status.jobs)
+    }
+
+    fn show_jobs(&mut self, lines: &[String]) -> tauri::Result<()> {
+        if self.jobs.iter().map(|(line, _)| line).eq(lines) {
+            return Ok(());
+        }
+        self.jobs.drain(..).try_for_each(|(_, entry)| self.menu.remove(&entry))?;
+        for line in lines {
+            // A lone `&` would mark a shortcut key.
+            let label = line.replace('&', "&&");
+            let entry =
+                MenuItem::with_id(self.icon.app_handle(), "job", label, true, None::<&str>)?;
+            self.menu.insert(&entry, 1 + self.jobs.len())?;
+            self.jobs.push((line.clone(), entry));
+        }
+        Ok(())
     }
 }
 

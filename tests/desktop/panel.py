@@ -64,7 +64,8 @@ class Panel:
 
         def entries(id, properties, children):
             if "label" in properties:
-                yield properties["label"][1], id
+                # A lone underscore would mark a shortcut key.
+                yield properties["label"][1].replace("__", "_"), id
             for _, child in children:
                 yield from entries(*child)
 

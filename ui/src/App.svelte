@@ -7,6 +7,7 @@
   import { choose, toastFault } from "./lib/feedback.svelte";
   import { Live } from "./lib/live.svelte";
   import { place } from "./lib/place.svelte";
+  import { count } from "./lib/words";
   import Activity from "./pages/activity/Activity.svelte";
   import Approval from "./pages/Approval.svelte";
   import Blocked from "./pages/Blocked.svelte";
@@ -34,6 +35,8 @@
   let dragging = $state(false);
 
   onNews((news) => {
+    if (news.kind === "quit") quit();
+    if (news.kind === "activity") place.page = "activity";
     if (news.kind !== "connect") return;
     place.page = "connect";
     place.connecting = { agent: news.agent, project: null };
@@ -49,7 +52,7 @@
     });
     const { welcomed, draft, rules } = await ask("memory");
     place.welcoming = !welcomed;
-    if (!welcomed && !place.connecting) place.page = "start";
+    if (!welcomed && !place.connecting && place.page !== "activity") place.page = "start";
     for (const [token, text] of rules) ruleDrafts.set(token, text);
     if (rules.length) place.page = "tokens";
     if (draft) await editing.restore(draft);
@@ -84,7 +87,11 @@
   }
 
   async function quit(): Promise<void> {
-    if (await mayLeave()) await ask("quit");
+    const jobs = (await ask("calls")).filter((call) => call.job).length;
+    const text = "A job that is cut off is not run again. Closing the window leaves it running.";
+    if (jobs && !(await choose(`Quit and cut off ${count(jobs, "job")}?`, text, "Quit"))) return;
+    // Until the drafts are restored, leaving would overwrite them with none.
+    if (!restored || (await mayLeave())) await ask("quit");
   }
 </script>
 

@@ -16,6 +16,7 @@ use functray_server::{
     Event,
     access::{Explanation, Rules, TokenEdit},
     calls::CallStatus,
+    jobs::JobStatus,
     store::{
         Settings,
         activity::{Activity, CallFilter, CallRecord},
@@ -27,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    App, Notice,
+    App, Notice, jobs,
     memory::Memory,
     sources::{self, FunctionDetail, FunctionRow, InstalledEngine, Overview, SourcePreview},
     tokens::{self, NewToken, TokenView},
@@ -65,6 +66,10 @@ pub enum News {
     Connect {
         agent: Agent,
     },
+    /// The user picked a job in the tray.
+    Activity,
+    /// The user picked Quit in the tray while jobs ran.
+    Quit,
 }
 
 /// Makes `Request`, `Replies` and `answer` from one table of `action(fields) -> Reply = work;`.
@@ -208,6 +213,9 @@ actions! {
         cancel(call: u64) -> () = server.calls.cancel(call);
         calls() -> Vec<CallStatus> = server.calls.statuses();
         stop_call(call: u64) -> () = server.calls.stop(call);
+        jobs() -> Vec<JobStatus> = server.jobs.list().await?;
+        stop_job(job: String) -> () = jobs::stop(&server, job).await?;
+        job_result(job: String) -> Option<TryResult> = jobs::result(&server, job).await?;
         approve(call: u64, allow: bool) -> () = server.calls.approve(call, allow);
 
         connect(request: ConnectRequest, fingerprint: String) -> Report =

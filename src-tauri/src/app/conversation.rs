@@ -2,7 +2,6 @@
 
 use std::{io, process::Stdio, sync::Arc};
 
-use functray_agent_config::Agent;
 use functray_base::Error;
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
@@ -19,11 +18,11 @@ use super::{
 /// The one line that is for the window's frame, not its page: come to the front.
 pub const RAISE: &str = "raise";
 
-type Openings = UnboundedReceiver<Option<Agent>>;
+type Openings = UnboundedReceiver<Option<News>>;
 
 pub(super) async fn keep_window(app: Arc<App>, mut openings: Openings) {
-    while let Some(connect) = openings.recv().await {
-        if let Err(cause) = converse(&app, connect, &mut openings).await {
+    while let Some(opening) = openings.recv().await {
+        if let Err(cause) = converse(&app, opening, &mut openings).await {
             tracing::error!(%cause, "Cannot open the window");
             (app.desktop.notify)(Notice::new("Cannot open the window", cause.to_string()));
         }
@@ -36,7 +35,7 @@ pub(super) async fn keep_window(app: Arc<App>, mut openings: Openings) {
 
 async fn converse(
     app: &Arc<App>,
-    connect: Option<Agent>,
+    opening: Option<News>,
     openings: &mut Openings,
 ) -> io::Result<()> {
     let mut command = Command::from((app.desktop.window)());
@@ -46,14 +45,14 @@ async fn converse(
     let (mut questions, mut news) = (BufReader::new(output).lines(), app.news.subscribe());
     let mut answers = JoinSet::new();
 
-    let mut outgoing = connect.map(connect_line).unwrap_or_default();
+    let mut outgoing = opening.map(news_line).unwrap_or_default();
     loop {
         // A failed write means that the window is closing, which the wait below reports.
         let _ = input.write_all(outgoing.as_bytes()).await;
         outgoing = tokio::select! {
             _ = window.wait() => break,
-            Some(connect) = openings.recv() => format!("{RAISE}\n{}", connect.map(connect_line).unwrap_or_default()),
-            news = news.recv() => news.map(|news| line(&Message::News { news })).unwrap_or_default(),
+            Some(opening) = openings.recv() => format!("{RAISE}\n{}", opening.map(news_line).unwrap_or_default()),
+            news = news.recv() => news.map(news_line).unwrap_or_default(),
             Some(reply) = answers.join_next() => reply.unwrap_or_default(),
             Ok(Some(question)) = questions.next_line() => {
                 // The toolkit's libraries may print here too.
@@ -80,8 +79,8 @@ async fn reply(app: Arc<App>, Question { id, request }: Question) -> String {
     })
 }
 
-fn connect_line(agent: Agent) -> String {
-    line(&Message::News { news: News::Connect { agent } })
+fn news_line(news: News) -> String {
+    line(&Message::News { news })
 }
 
 fn line(message: &Message) -> String {

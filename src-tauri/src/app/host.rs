@@ -96,6 +96,7 @@ impl App {
             *host = Host::start(self.home.clone(), claim).await.map(Arc::new);
             if let Ok(host) = host.clone() {
                 let events = host.session.server.events.subscribe();
+                self.spawn(|app| app.announce_jobs(host.session.server.jobs.endings()));
                 self.spawn(|app| app.follow(host, events));
             }
         }

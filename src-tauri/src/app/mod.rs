@@ -3,6 +3,7 @@
 mod contract;
 mod conversation;
 mod host;
+mod jobs;
 mod memory;
 mod sources;
 mod status;
@@ -13,9 +14,8 @@ mod trying;
 
 use std::{io, process::Command, sync::Arc, thread};
 
-use contract::News;
+pub use contract::News;
 pub use conversation::RAISE;
-use functray_agent_config::Agent;
 use functray_base::{Error, ErrorCode, Home, Result, log};
 use functray_ipc::{Claim, OwnerCard, Remote};
 use functray_server::{
@@ -53,7 +53,7 @@ pub struct App {
     host: tokio::sync::Mutex<Result<Arc<Host>>>,
     status: watch::Sender<Status>,
     news: broadcast::Sender<News>,
-    openings: mpsc::UnboundedSender<Option<Agent>>,
+    openings: mpsc::UnboundedSender<Option<News>>,
     /// What the user must act on, and has not dismissed.
     warnings: Arc<Mutex<Vec<String>>>,
     memory_turn: Mutex<()>,
@@ -103,9 +103,9 @@ impl App {
         self.status.subscribe()
     }
 
-    /// With an agent, the window opens at connecting it.
-    pub fn open_window(&self, connect: Option<Agent>) {
-        let _ = self.openings.send(connect);
+    /// The window hears the news as it opens.
+    pub fn open_window(&self, news: Option<News>) {
+        let _ = self.openings.send(news);
     }
 
     pub fn reload_and_notify(self: &Arc<Self>) {

@@ -4,7 +4,11 @@ use functray_agent_config::{Agent, Machine};
 use functray_base::{Error, ErrorCode, Result, files, text::count};
 use functray_catalog::ReloadReport;
 use functray_engine::{EngineId, EngineState};
-use functray_server::{calls::CallState, tools::Mode, workspace::Snapshot};
+use functray_server::{
+    calls::{CallState, CallStatus},
+    tools::Mode,
+    workspace::Snapshot,
+};
 use functray_setup::connect::{self, CardStatus};
 use serde::Serialize;
 
@@ -12,6 +16,7 @@ use super::{host::Host, tokens::stale_rules};
 
 /// A notification has room for few names.
 const NAMED: usize = 3;
+const JOBS_IN_MENU: usize = 5;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Status {
@@ -19,6 +24,8 @@ pub struct Status {
     pub text: String,
     /// The name of the engine for MATLAB code, while it runs.
     pub matlab: Option<&'static str>,
+    /// A line for each of the oldest jobs that have not ended.
+    pub jobs: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,14 +54,18 @@ impl Status {
             format!("Serving {}", count(snapshot.catalog.functions().count(), "function"));
         let (look, text) = match (asks, calls.len(), host.address(), trouble) {
             (true, ..) => (Look::NeedsAttention, "A call waits for your approval".to_owned()),
-            (_, calls @ 1.., ..) => (Look::Busy, format!("Running {}", count(calls, "call"))),
+            (_, 1.., ..) => (Look::Busy, running(&calls)),
             (.., Err(_), _) => (Look::NeedsAttention, format!("{serving}, but the port is in use")),
             (.., Some(trouble)) => (Look::NeedsAttention, format!("{serving}, with {trouble}")),
             (.., Ok(address), None) => (Look::Running, format!("{serving} at {address}")),
         };
         let matlab = EngineId::from(snapshot.matlab_kind());
         let runs = server.engines.status(&matlab).state != EngineState::Stopped;
-        Self { look, text, matlab: runs.then(|| matlab.name()) }
+        let jobs = calls.iter().filter(|call| call.job.is_some()).take(JOBS_IN_MENU).map(|call| {
+            let is_running = call.state == CallState::Running;
+            format!("{}: {}", if is_running { "Running" } else { "Queued" }, call.function)
+        });
+        Self { look, text, matlab: runs.then(|| matlab.name()), jobs: jobs.collect() }
     }
 
     pub(super) fn stopped(fault: &Error) -> Self {
@@ -62,7 +73,16 @@ impl Status {
             ErrorCode::Keychain => "Not serving: the keychain is locked",
             _ => "Not serving: open Functray to see why",
         };
-        Self { look: Look::NeedsAttention, text: text.to_owned(), matlab: None }
+        Self { look: Look::NeedsAttention, text: text.to_owned(), ..Self::default() }
+    }
+}
+
+fn running(calls: &[CallStatus]) -> String {
+    let jobs = calls.iter().filter(|call| call.job.is_some()).count();
+    match (jobs, calls.len() - jobs) {
+        (0, calls) => format!("Running {}", count(calls, "call")),
+        (jobs, 0) => format!("Running {}", count(jobs, "job")),
+        (jobs, calls) => format!("Running {} and {}", count(jobs, "job"), count(calls, "call")),
     }
 }
 

@@ -1,6 +1,9 @@
 //! The calls that the user makes from the window.
 
-use std::{pin::pin, time::Instant};
+use std::{
+    pin::pin,
+    time::{Duration, Instant},
+};
 
 use functray_base::{Error, Result};
 use functray_engine::Progress;
@@ -17,7 +20,15 @@ pub struct TryResult {
     texts: Vec<String>,
     /// PNG files in base64.
     figures: Vec<String>,
-    milliseconds: f64,
+    milliseconds: Option<f64>,
+}
+
+impl TryResult {
+    pub(super) fn new(answer: Answer, time: Option<Duration>) -> Self {
+        let Answer { texts, images, is_error, .. } = answer;
+        let milliseconds = time.map(|time| time.as_secs_f64() * 1000.0);
+        Self { failed: is_error, texts, figures: images, milliseconds }
+    }
 }
 
 /// Returns the call's id.
@@ -33,12 +44,11 @@ pub(super) async fn wait(app: &App, Session { server, .. }: &Session, call: u64)
     let started = Instant::now();
     let mut updates = server.calls.progress(call).unwrap_or_default().updates();
     let mut answer = pin!(server.calls.wait(call));
-    let Answer { texts, images, is_error, .. } = loop {
+    let answer = loop {
         tokio::select! {
             answer = &mut answer => break answer,
             text = updates.next() => drop(app.news.send(News::Progress { call, text })),
         }
     };
-    let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
-    TryResult { failed: is_error, texts, figures: images, milliseconds }
+    TryResult::new(answer, Some(started.elapsed()))
 }

@@ -2,8 +2,11 @@ import { SvelteMap } from "svelte/reactivity";
 import { faultOf, onNews } from "./ask";
 import type { Error as Fault, Event as Topic } from "./contract";
 
-/** `focus` stands for files that nothing watches: they are read again when the user comes back. */
-type Cause = Topic | "focus";
+/**
+ * `focus` stands for files that nothing watches: they are read again when the user comes back.
+ * `clock` is for what changes all the time, and ticks only while a page shows such a thing.
+ */
+type Cause = Topic | "focus" | "clock";
 
 const changes = new SvelteMap<Cause, number>();
 

@@ -9,6 +9,7 @@
   import { Live } from "../../lib/live.svelte";
   import { duration, moment } from "../../lib/words";
   import CallDialog from "./CallDialog.svelte";
+  import Jobs from "./Jobs.svelte";
   import LiveCalls from "./LiveCalls.svelte";
   import { OUTCOMES } from "./outcomes";
 
@@ -49,6 +50,7 @@
 </header>
 
 <LiveCalls />
+<Jobs />
 <Fault fault={history.fault} />
 {#if rows.length}
   <div class="history">

@@ -2,19 +2,22 @@
   import { ask } from "../../lib/ask";
   import { Live } from "../../lib/live.svelte";
   import { moment } from "../../lib/words";
+  import { STATES } from "./outcomes";
 
   const calls = new Live(["calls"], () => ask("calls"));
+  const rows = $derived((calls.value ?? []).filter((call) => !call.job));
 </script>
 
-{#if calls.value?.length}
+{#if rows.length}
   <ul aria-label="Live calls">
-    {#each calls.value.slice(0, 50) as call (call.id)}
+    {#each rows.slice(0, 50) as call (call.id)}
+      {const state = $derived(STATES[call.state.kind])}
       <li class="row">
-        <span class="dot good"></span>
         <span class="grow">
           <span class="clip">{call.function}</span>
           <span class="clip muted small">{call.agent}, since {moment(call.started)}</span>
         </span>
+        <span class="pill {state.tone}">{state.label}</span>
         <button
           class="danger"
           title="If the function does not stop when asked, its engine is restarted."
@@ -38,5 +41,8 @@
   }
   li {
     padding-block: 4px;
+  }
+  button {
+    min-width: 64px;
   }
 </style>

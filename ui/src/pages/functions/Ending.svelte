@@ -1,8 +1,14 @@
 <script lang="ts">
   import type { TryResult } from "../../lib/contract";
   import { duration, spacedJson } from "../../lib/words";
+  import { OUTCOMES } from "../activity/outcomes";
 
-  const { ending }: { ending: TryResult } = $props();
+  interface Props {
+    ending: TryResult;
+    outcome?: { label: string; tone: string };
+  }
+
+  const { ending, outcome = OUTCOMES[ending.failed ? "failed" : "ok"] }: Props = $props();
 
   const reveal = (section: Element) => section.scrollIntoView({ block: "nearest" });
 </script>
@@ -14,8 +20,10 @@
   onloadcapture={(event) => reveal(event.currentTarget)}
 >
   <div class="row">
-    <span class="pill {ending.failed ? 'bad' : 'good'}">{ending.failed ? "Failed" : "Done"}</span>
-    <span class="muted small">in {duration(ending.milliseconds)}</span>
+    <span class="pill {outcome.tone}">{outcome.label}</span>
+    {#if ending.milliseconds !== null}<span class="muted small">
+        in {duration(ending.milliseconds)}
+      </span>{/if}
   </div>
   {#each ending.texts as text, at (at)}<pre>{spacedJson(text)}</pre>{/each}
   {#each ending.figures as png, at (at)}<img
