@@ -20,7 +20,7 @@ def plus(x, y=1, **kwargs):
 def setting(name): return [DFF.ENV(name, "unset"), os.environ.get(name)]
 
 @DFF.API("Store")
-def store(): DFF.STORE.set("key", 1)
+def store(): DFF.CONN("mysql")
 
 @DFF.API("Slow", timeout=1)
 def slow(): time.sleep(600)
@@ -86,7 +86,7 @@ def test_a_call_passes_keywords_and_captures_the_log(client):
 
 
 def test_another_helper_is_an_error_that_names_it(client):
-    assert "DFF.STORE needs a DataFlux Func server" in client.error("store")
+    assert "DFF.CONN needs a DataFlux Func server" in client.error("store")
 
 
 @pytest.mark.parametrize("name", ["slow", "slow_too"])

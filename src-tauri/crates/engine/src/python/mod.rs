@@ -1,5 +1,6 @@
 //! The host's side of the Python worker.
 
+mod dataflux;
 mod scripts;
 mod wire;
 
@@ -44,15 +45,22 @@ impl PythonWorker {
             .env("MPLBACKEND", "Agg")
             .envs(interpreters::activation(&python))
             .envs(setup.variables());
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let dataflux_scripts = code.scripts.as_ref().map(|scripts| {
+            serde_json::Value::from_iter(scripts.iter().map(|(name, file)| (name, text(file))))
+        });
+        if let Some(scripts) = &dataflux_scripts {
+            command.env(
+                dataflux::VARIABLE,
+                dataflux::write_setup(&setup.home, scratch.path(), scripts)?,
+            );
+        }
         let mut process = Process::spawn(command, scratch, &marker)?;
 
-        let text = |path: &Path| path.to_string_lossy().into_owned();
         let greeting = json!({
             "marker": marker,
             "folders": Vec::from_iter(code.folders.iter().map(|folder| text(folder))),
-            "scripts": code.scripts.as_ref().map(|scripts| {
-                serde_json::Value::from_iter(scripts.iter().map(|(name, file)| (name, text(file))))
-            }),
+            "scripts": dataflux_scripts,
             "env": setup.env,
             "interrupts": if cfg!(windows) { "line" } else { "signal" },
         });
