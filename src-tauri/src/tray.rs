@@ -50,7 +50,7 @@ pub fn show(shell: &AppHandle, app: &Arc<App>) -> tauri::Result<()> {
             "reload" => on_menu.reload_and_notify(),
             "stop" => on_menu.stop_matlab(),
             "quit" => on_menu.ask_to_quit(),
-            "job" => on_menu.open_window(Some(News::Activity)),
+            job if job.starts_with("job-") => on_menu.open_window(Some(News::Activity)),
             agent => on_menu.open_window(agent.parse().ok().map(|agent| News::Connect { agent })),
         })
         .on_tray_icon_event(move |_, event| {
@@ -96,8 +96,8 @@ impl Tray {
         for line in lines {
             // A lone `&` would mark a shortcut key.
             let label = line.replace('&', "&&");
-            let entry =
-                MenuItem::with_id(self.icon.app_handle(), "job", label, true, None::<&str>)?;
+            let id = format!("job-{}", self.jobs.len());
+            let entry = MenuItem::with_id(self.icon.app_handle(), id, label, true, None::<&str>)?;
             self.menu.insert(&entry, 1 + self.jobs.len())?;
             self.jobs.push((line.clone(), entry));
         }
