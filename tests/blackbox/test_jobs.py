@@ -27,6 +27,10 @@ def fail():
 def leak():
     return os.environ["API_KEY"]
 
+def draw():
+    import matplotlib.pyplot as plt
+    plt.plot([1, 2])
+
 def stubborn():
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     print("deaf")
@@ -121,7 +125,7 @@ def test_helpers_follow_the_functions_and_only_a_rule_that_spells_them_out_takes
     id, client = agent(functray, "!scriptSet:functray", "func:*")
     assert "There is no function" in client.error("start-job", {"id": "fail"})
     assert "matches nothing" not in functray.run("list", "--token", id).stderr
-    assert list(functray.stdio().tools(helpers=True))[:5] == [f["name"] for f in functray.list()]
+    assert list(functray.stdio().tools(helpers=True))[:6] == [f["name"] for f in functray.list()]
 
 
 def test_the_list_and_search_modes_tell_of_the_helpers(functray):
@@ -195,6 +199,15 @@ def test_results_outlive_the_owner_and_a_job_that_is_cut_off_never_runs_again(fu
         assert "cut off" in client.error("check-job", {"job": job})
     assert list(states(functray).values()) == ["done", "failed", "interrupted", "interrupted"]
     assert (lab / "runs").read_text().split() == ["a"]
+
+
+def test_a_jobs_figures_outlive_its_process(functray):
+    client = functray.stdio()
+    job = start(client, "draw")
+    drawn = result(client, job)
+    leave(client)
+    assert "image" in [block["type"] for block in drawn["content"]]
+    assert result(functray.stdio(), job) == drawn
 
 
 def test_with_no_owner_a_job_ends_with_its_connection_and_others_can_see_it(functray):

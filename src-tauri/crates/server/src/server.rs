@@ -84,7 +84,6 @@ impl Server {
 
     /// Ends the calls and the engines, and writes out the history.
     pub async fn close(&self) {
-        self.jobs.begin_closing();
         self.calls.interrupt_all();
         self.engines.close().await;
         self.calls.ended(|_| true).await;

@@ -25,6 +25,10 @@ impl Calls {
         self.read(id, |record| record.outcome).flatten().unwrap_or(Outcome::Failed)
     }
 
+    pub(crate) fn is_cut_off(&self, id: u64) -> bool {
+        self.read(id, |record| record.is_cut_off) == Some(true)
+    }
+
     /// Marks the call as this job, unless it has ended in a way for which it `stays_a_call`.
     pub(crate) fn detach(
         &self,

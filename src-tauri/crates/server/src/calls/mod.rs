@@ -85,6 +85,8 @@ struct Record {
     ended: CancellationToken,
     /// It has passed the rules and the check of its arguments.
     is_checked: bool,
+    /// It had neither ended nor been cancelled when Functray began to quit.
+    is_cut_off: bool,
     hold: Option<waiting::Hold>,
     /// To add to its answer.
     note: Option<String>,
@@ -128,6 +130,7 @@ impl Calls {
             answer: Some(answer),
             ended: CancellationToken::new(),
             is_checked: false,
+            is_cut_off: false,
             hold: None,
             note: None,
             outcome: None,
@@ -209,7 +212,10 @@ impl Calls {
 
     /// Unlike after a cancel, each caller hears what became of its call.
     pub(crate) fn interrupt_all(&self) {
-        self.records.lock().by_id.values().for_each(|record| record.controls.cancel.cancel());
+        for record in self.records.lock().by_id.values_mut() {
+            record.is_cut_off |= record.outcome.is_none() && !record.controls.cancel.is_cancelled();
+            record.controls.cancel.cancel();
+        }
     }
 
     fn change<T>(&self, id: u64, change: impl FnOnce(&mut Record) -> T) -> Option<T> {

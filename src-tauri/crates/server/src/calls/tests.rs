@@ -12,6 +12,7 @@ use super::*;
 use crate::{
     Server, Session,
     access::{Caller, TokenEdit},
+    jobs::{JobQuery, JobState, Submission},
     service::ToolCall,
     tools::Mode,
     workspace::Options,
@@ -46,9 +47,13 @@ impl App {
     }
 
     fn submit(&self, function: &str) -> u64 {
+        self.server.submit(self.call(function))
+    }
+
+    fn call(&self, function: &str) -> Call {
         let arguments = serde_json::from_value(json!({"x": 9007199254740993u64})).unwrap();
         let call = ToolCall { name: function.into(), arguments, agent: "agent".into() };
-        self.server.submit(self.session.call_of(call, Progress::default()))
+        self.session.call_of(call, Progress::default())
     }
 
     async fn answer(&self, id: u64) -> String {
@@ -150,6 +155,32 @@ async fn stop_ends_a_call_that_a_cancel_could_not() {
     assert!(
         app.answer(waiting).await.contains("stopped by the user, so its module state was lost")
     );
+}
+
+#[tokio::test]
+async fn a_job_waits_for_its_approval_with_no_caller() {
+    let app = App::new("?func:*");
+    for (allow, state) in [(true, JobState::Done), (false, JobState::Failed)] {
+        let Submission::Job(job) = app.session.submit_job(app.call("echo")).await else { panic!() };
+        assert_eq!(job.state, JobState::AwaitingApproval);
+        app.server.calls.approve(app.server.calls.statuses()[0].id, allow);
+        let query = JobQuery { wait: Duration::from_mins(1), ..JobQuery::of(job.job) };
+        let report = app.session.own_job(&query, &Progress::default()).await.unwrap();
+        assert_eq!(report.status.state, state);
+        assert!(app.is_empty());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_long_wait_is_explained_in_the_answer() {
+    let app = App::new("func:*");
+    let first = app.submit("polite");
+    app.begun(first).await;
+    let waiting = app.submit("echo");
+    tokio::time::sleep(Duration::from_secs(123)).await;
+    app.server.calls.cancel(first);
+    let note = "Note: this call waited 2m 3s for Python, which was busy with another call (";
+    assert!(app.answer(waiting).await.contains(note));
 }
 
 #[tokio::test]

@@ -60,7 +60,6 @@ struct Memory {
     /// The ended jobs of which the home has less than the whole, the oldest first.
     unsaved: VecDeque<JobReport>,
     is_polling: bool,
-    is_closing: bool,
 }
 
 /// A job of this process whose end has not been saved.

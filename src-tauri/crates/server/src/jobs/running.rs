@@ -99,16 +99,19 @@ impl Server {
                 }
             }
         };
+        let is_cut_off = calls.is_cut_off(live.call);
         let mut answer = calls.wait(live.call).await;
         let state = match outcome {
             Outcome::Ok => JobState::Done,
-            _ if jobs.memory.lock().is_closing => JobState::Interrupted,
+            _ if is_cut_off => JobState::Interrupted,
             Outcome::Cancelled => JobState::Cancelled,
             Outcome::Failed | Outcome::Refused | Outcome::TimedOut => JobState::Failed,
         };
         if state == JobState::Interrupted {
-            // The last text is the engine's word on a call that it took to be cancelled.
-            answer.texts.pop();
+            // The engine's word, for which a quit is a cancel, gives way. Output and notes stay.
+            if let Some(at) = answer.texts.iter().rposition(|text| !text.starts_with("Note: ")) {
+                answer.texts.remove(at);
+            }
             answer.texts.push(CUT_OFF.to_owned());
         }
         let status = JobStatus { state, output: String::new(), ..jobs.status_of(live.clone()) };
@@ -123,11 +126,6 @@ impl Server {
 }
 
 impl Jobs {
-    /// What ends from now on, other than by returning, was cut off.
-    pub(crate) fn begin_closing(&self) {
-        self.memory.lock().is_closing = true;
-    }
-
     /// Waits until the end of every job is saved.
     pub(crate) async fn close(&self) {
         self.supervisors.close();
@@ -229,7 +227,8 @@ fn without_secrets(answer: &Answer, states: &[Arc<State>]) -> Answer {
     let secrets = Redactor::new(states.iter().flat_map(|state| state.secrets()));
     let texts = answer.texts.iter().map(|text| secrets.redact(text)).collect();
     let mut copy = Answer { texts, ..answer.clone() };
-    if copy.texts != answer.texts {
+    let structure = answer.structured.as_ref().map(ToString::to_string).unwrap_or_default();
+    if copy.texts != answer.texts || secrets.redact(&structure) != structure {
         // The texts say all that the structure does, and a number with a part hidden is no JSON.
         copy.structured = None;
         copy.add_note(SECRETS_HIDDEN.to_owned());
