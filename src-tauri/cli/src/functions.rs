@@ -116,6 +116,8 @@ pub async fn call(args: CallArgs, home: Home) -> Result<ExitCode> {
         name: args.function,
         arguments: read_arguments(args.args)?,
         agent: "functray call".to_owned(),
+        folder: std::env::current_dir().ok(),
+        whole: true,
     };
     let service = Failover::for_command(args.serving.into_options(home.clone(), StateNeeded::Env)?);
     let server = service.own_server().await?;

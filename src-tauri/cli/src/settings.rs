@@ -25,6 +25,12 @@ pub struct SettingsArgs {
     /// Where calls run; "" for each source's own folder
     #[arg(long, value_name = "DIR")]
     working_folder: Option<String>,
+    /// Where agents may read and save data files; repeat it for several, or "" for none
+    #[arg(long, value_name = "DIR")]
+    data_folder: Option<Vec<String>>,
+    /// A larger value reaches an agent as a summary and a handle
+    #[arg(long, value_name = "BYTES")]
+    result_limit: Option<usize>,
     /// Keep a history of calls
     #[arg(long, value_name = "BOOL")]
     history: Option<bool>,
@@ -42,6 +48,9 @@ pub fn run(args: SettingsArgs, home: Home) -> Result<()> {
         set(&mut settings.start_matlab_early, args.start_matlab_early);
         set(&mut settings.startup_code, args.startup_code);
         set(&mut settings.working_folder, args.working_folder.map(folder));
+        let data_folders = args.data_folder.map(|given| given.into_iter().filter_map(folder));
+        set(&mut settings.data_folders, data_folders.map(Vec::from_iter));
+        set(&mut settings.result_limit, args.result_limit);
         set(&mut settings.history, args.history);
         set(&mut settings.record_arguments, args.record_arguments);
     })?;

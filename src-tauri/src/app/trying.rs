@@ -35,7 +35,7 @@ impl TryResult {
 pub(super) fn submit(session: &Session, name: String, json: &str) -> Result<u64> {
     let arguments = serde_json::from_str(json)
         .map_err(|cause| Error::invalid(format!("The arguments are no JSON object: {cause}.")))?;
-    let call = ToolCall { name, arguments, agent: "Functray".to_owned() };
+    let call = ToolCall { name, arguments, agent: "Functray".to_owned(), ..ToolCall::default() };
     Ok(session.server.submit(session.call_of(call, Progress::default())))
 }
 

@@ -42,6 +42,13 @@ pub fn schema(declaration: &Declaration) -> InputSchema {
     schema.into()
 }
 
+/// For a parameter that takes anything.
+pub fn any_value(description: &str) -> Value {
+    let mut schema = json!({ "description": description });
+    complete(&mut schema, anything);
+    schema
+}
+
 /// Gives the schema, and each one inside it, a form that every agent accepts. `guess` is for one
 /// that names no type.
 fn complete(schema: &mut Value, guess: impl FnOnce() -> Value) {

@@ -28,6 +28,7 @@ fn source() -> LoadedSource {
             vec![
                 ("code", "The code to run."),
                 ("project_path", "Absolute path of a folder to change to first."),
+                ("source", "The set of one of the user's sources, as in SET__SCRIPT.name. The code can then call its functions."),
             ],
         ),
         (

@@ -127,6 +127,13 @@ pub struct Signature {
     pub most_outputs: Option<usize>,
 }
 
+impl Signature {
+    /// Whether it is a method, whose first positional property is the object.
+    pub fn takes_object(&self) -> bool {
+        self.member.as_ref().is_some_and(|member| member.role == Role::Method)
+    }
+}
+
 /// The place of a constructor or a method in its class.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {

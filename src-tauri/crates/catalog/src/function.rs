@@ -73,6 +73,26 @@ impl Function {
         }
     }
 
+    /// What rules see of a member of this class that is not served, such as a property.
+    pub fn member(&self, name: &str) -> Self {
+        self.sibling(&format!("{}.{name}", self.declaration.name))
+    }
+
+    /// What rules would see of a function with this name beside this one.
+    pub fn sibling(&self, name: &str) -> Self {
+        Self {
+            id: format!("{}.{name}", self.script),
+            set: self.set.clone(),
+            script: self.script.clone(),
+            category: self.category.clone(),
+            file: self.file.clone(),
+            declaration: Declaration { tags: self.declaration.tags.clone(), ..Declaration::default() },
+            builtin: None,
+            advertised: OnceLock::new(),
+            checker: OnceLock::new(),
+        }
+    }
+
     pub fn is_builtin(&self) -> bool {
         self.builtin.is_some()
     }

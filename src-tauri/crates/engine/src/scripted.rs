@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use functray_base::{Result, Summary, Value};
+use functray_base::{Result, Value};
 use futures_util::{FutureExt, future::BoxFuture};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -45,7 +45,7 @@ impl Worker for Scripted {
     async fn call(
         &mut self,
         invocation: &Invocation,
-        keeping: &Keeping,
+        _: &Keeping,
         output: &Output,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
@@ -55,8 +55,6 @@ impl Worker for Scripted {
         match target.name.as_str() {
             "echo" => value = invocation.arguments.named[0].1.clone(),
             "count" => {}
-            "object" => value = Summary { is_object: true, ..Summary::default() }.into(),
-            "released" => value = Value::Integer(keeping.released.len() as i128),
             "polite" => {
                 output.push(b"begun\n");
                 interrupt.cancelled().await;

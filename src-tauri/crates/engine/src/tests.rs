@@ -35,6 +35,7 @@ impl Rig {
                 dedicated_to: None,
                 codebases: vec![],
                 setup,
+                worker: None,
             },
             overdue: Mutex::default(),
             _home: home,
@@ -53,12 +54,14 @@ impl Rig {
             entry: Entry::Function(Target { name: name.to_owned(), ..Target::default() }),
             caller: String::new(),
             arguments: Arguments::default(),
+            functions: Vec::new(),
+            delivery: Delivery::WHOLE,
             timeout: Some(Duration::from_secs(1)),
         };
         let progress = Progress::default();
         let turn = self.engines.turn(&self.environment, &progress, &controls.cancel).await;
         let overdue = |early: Completion| self.overdue.lock().push(early.into_error().message);
-        let Completion { reply, outcome, notes } =
+        let Completion { reply, outcome, notes, .. } =
             turn.unwrap().unwrap().run(&invocation, client, controls, &progress, overdue).await;
         let said =
             reply.error.map_or_else(|| reply.value.unwrap().to_string(), |error| error.message);

@@ -48,7 +48,7 @@ impl Rig {
         progress: Progress,
     ) -> impl Future<Output = String> + use<> {
         let arguments = [("x".to_owned(), x)].into_iter().collect();
-        let call = ToolCall { name: name.to_owned(), arguments, agent: String::new() };
+        let call = ToolCall { name: name.to_owned(), arguments, ..ToolCall::default() };
         let client = self.client.clone();
         async move { call_tool(&*client, call, progress).await.text() }
     }

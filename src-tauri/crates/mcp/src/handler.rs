@@ -1,5 +1,6 @@
 //! Speaks MCP, in both protocol generations.
 
+use std::path::PathBuf;
 use std::{convert::Infallible, sync::Arc};
 
 use functray_catalog::{Annotations, FunctionRecord};
@@ -30,6 +31,8 @@ pub(super) struct Handler {
     mode: Mode,
     /// Over HTTP, which must look tools up without waiting.
     session: Option<Arc<Session>>,
+    /// Over stdio, where the agent started this process.
+    folder: Option<PathBuf>,
     /// Ends what this connection listens to.
     closed: CancellationToken,
     _close_on_drop: DropGuard,
@@ -37,12 +40,13 @@ pub(super) struct Handler {
 
 impl Handler {
     pub fn new(service: Arc<dyn Service>, mode: Mode, closed: CancellationToken) -> Self {
-        Self { service, mode, session: None, _close_on_drop: closed.clone().drop_guard(), closed }
+        let folder = std::env::current_dir().ok();
+        Self { service, mode, session: None, folder, _close_on_drop: closed.clone().drop_guard(), closed }
     }
 
     pub fn over_http(session: Arc<Session>) -> Self {
         let handler = Self::new(session.clone(), session.mode, CancellationToken::new());
-        Self { session: Some(session), ..handler }
+        Self { session: Some(session), folder: None, ..handler }
     }
 
     fn tool_changes(&self) -> impl Stream<Item = ()> + Send + Unpin + use<> {
@@ -89,6 +93,8 @@ impl ServerHandler for Handler {
             name: request.name.into(),
             arguments: request.arguments.unwrap_or_default(),
             agent,
+            folder: self.folder.clone(),
+            whole: false,
         };
         let has_tasks = context.client_capabilities().is_some_and(|client| client.supports_tasks());
         let request = if has_tasks { Request::CallAsTask(call) } else { Request::CallTool(call) };

@@ -11,6 +11,7 @@ pub enum Event {
     State,
     Calls,
     Engines,
+    Handles,
     History,
     /// The app was launched a second time.
     ShowWindow,

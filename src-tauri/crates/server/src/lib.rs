@@ -7,6 +7,7 @@ mod arguments;
 pub mod calls;
 mod events;
 pub mod examples;
+pub mod handles;
 pub mod jobs;
 pub mod search;
 mod server;

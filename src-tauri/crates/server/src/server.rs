@@ -8,6 +8,7 @@ use functray_engine::{EngineId, Engines, PoolId};
 use crate::{
     Event, Events, Workspace,
     calls::Calls,
+    handles::Handles,
     jobs::Jobs,
     store::activity::Recorder,
     unblock,
@@ -18,6 +19,7 @@ pub struct Server {
     pub workspace: Arc<Workspace>,
     pub calls: Arc<Calls>,
     pub jobs: Arc<Jobs>,
+    pub handles: Handles,
     pub engines: Engines,
     pub events: Events,
     pub(crate) recorder: Recorder,
@@ -32,6 +34,7 @@ impl Server {
         Ok(Arc::new(Self {
             jobs: Arc::new(Jobs::new(workspace.home().clone(), calls.clone())),
             calls,
+            handles: Handles::new(events.clone()),
             engines: Engines::new(workspace.options().launcher, events.sender_of(Event::Engines)),
             recorder: Recorder::new(workspace.home().clone(), events.sender_of(Event::History)),
             workspace,
@@ -48,7 +51,10 @@ impl Server {
             while snapshots.changed().await.is_ok()
                 && let Some(server) = server.upgrade()
             {
-                let sources = &server.workspace.snapshot().catalog.sources;
+                let snapshot = server.workspace.snapshot();
+                let is_known = |token: &str| snapshot.state.token(token).is_ok();
+                server.handles.retain(|owner| owner.token().is_none_or(is_known));
+                let sources = &snapshot.catalog.sources;
                 server.engines.retain(|PoolId { engine, dedicated_to }| match engine {
                     EngineId::Python { .. } => {
                         sources.iter().any(|it| python_engine(it) == *engine)

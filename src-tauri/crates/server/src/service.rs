@@ -2,6 +2,8 @@
 //!
 //! A new operation is a [`Request`] and its arm below. Every transport carries it as it is.
 
+use std::path::PathBuf;
+
 use async_trait::async_trait;
 use functray_base::{Error, ErrorCode, JsonObject, Result};
 use functray_catalog::{FunctionRecord, ReloadReport};
@@ -34,12 +36,16 @@ pub enum Request {
     ShowWindow,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ToolCall {
     pub name: String,
     pub arguments: JsonObject,
     /// The client's own name for itself.
     pub agent: String,
+    /// Where a client on this machine was started, which is one of its data folders.
+    pub folder: Option<PathBuf>,
+    /// It is for a person or a script, who wants no summary in place of data.
+    pub whole: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, derive_more::From, derive_more::TryInto)]

@@ -52,6 +52,12 @@ impl Summary {
         Some(Self { content, facts, ..serde_json::from_value(json!(Value::Record(fields))).ok()? })
     }
 
+    /// Without its content and its facts.
+    pub fn bare(&self) -> Self {
+        let (class, size, lineage) = (self.class.clone(), self.size.clone(), self.lineage.clone());
+        Self { class, size, lineage, content: None, facts: Vec::new(), ..*self }
+    }
+
     /// Such as `double, 14x13`.
     pub fn label(&self) -> String {
         match &self.size[..] {

@@ -8,13 +8,14 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::tools::{HELPER_SCRIPT, HELPER_SET, Helper};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The greater is the stricter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Allow,
-    Deny,
     Ask,
+    Deny,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -118,7 +119,11 @@ impl Rules {
     }
 
     pub fn verdict(&self, function: &Function) -> Verdict {
-        self.matches(function).into_iter().min().map_or(Verdict::Deny, |at| self.rules[at].verdict)
+        self.first_match(function).unwrap_or(Verdict::Deny)
+    }
+
+    pub fn first_match(&self, function: &Function) -> Option<Verdict> {
+        self.matches(function).into_iter().min().map(|at| self.rules[at].verdict)
     }
 
     /// Only a `!` rule that spells out their set takes helpers away, wherever it stands.

@@ -161,7 +161,7 @@ async fn reach(functions: &BTreeSet<(String, String)>, rules: &str) -> [BTreeSet
         let call = ToolCall {
             name: name.into(),
             arguments: serde_json::from_value(arguments).unwrap(),
-            agent: String::new(),
+            ..ToolCall::default()
         };
         session(mode).call(call, Default::default()).await
     };

@@ -9,7 +9,7 @@ use std::{
 use functray_catalog::{Catalog, Function, FunctionRecord, LoadedSource};
 use sha2::{Digest, Sha256};
 
-use super::Verdict;
+use super::{Rules, Verdict};
 use crate::{
     search::{Document, Index},
     tools::Helper,
@@ -35,6 +35,8 @@ impl Tool {
 pub struct View {
     pub tools: Vec<Tool>,
     pub helpers: Vec<Helper>,
+    /// Of the token, for what is no function of the catalog.
+    pub rules: Option<Rules>,
     by_id_or_name: HashMap<String, usize>,
     index: OnceLock<Index>,
 }
@@ -71,7 +73,7 @@ impl View {
             .enumerate()
             .flat_map(|(at, tool)| [(tool.name.clone(), at), (tool.function.id.clone(), at)]);
         let helpers = helpers.filter(|_| !tools.is_empty()).unwrap_or_default();
-        Self { by_id_or_name: keys.collect(), tools, helpers, index: OnceLock::new() }
+        Self { by_id_or_name: keys.collect(), tools, helpers, rules: None, index: OnceLock::new() }
     }
 
     pub fn helper(&self, id_or_name: &str) -> Option<Helper> {

@@ -18,6 +18,15 @@ pub struct Expected<'a> {
     pub kinds: Kinds,
 }
 
+/// How much of a value must be seen to check it against a schema.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Check {
+    Nothing,
+    /// Its types and how deeply they nest, so that one number can stand for a million.
+    Shape,
+    Elements,
+}
+
 impl<'a> Expected<'a> {
     pub fn of(root: &'a Json) -> Self {
         Self::new(root, vec![root])
@@ -67,12 +76,34 @@ impl<'a> Expected<'a> {
         self.types.is_some_and(|types| types.contains(kind))
     }
 
-    /// Whether its schema is one that only describes.
-    pub fn is_unconstrained(&self) -> bool {
-        let describes = |keyword: &String| matches!(keyword.as_str(), "description" | "default");
+    pub fn check(&self) -> Check {
+        let describes = |keyword: &str| matches!(keyword, "description" | "default" | "title");
         let only_describes =
-            |schema: &Json| schema.as_object().is_some_and(|it| it.keys().all(describes));
-        matches!(self.schemas[..], [schema] if only_describes(schema))
+            |schema: &&Json| schema.as_object().is_some_and(|it| it.keys().all(|it| describes(it)));
+        let takes_any_number = |schema: &Json| {
+            let types = Vec::from_iter(own_types(schema).into_iter().flatten());
+            types.contains(&JsonType::Number) || !types.contains(&JsonType::Integer)
+        };
+        let mut pending = self.schemas.clone();
+        while let Some(schema) = pending.pop() {
+            for (keyword, inner) in schema.as_object().into_iter().flatten() {
+                match keyword.as_str() {
+                    "items" => pending.push(inner),
+                    "anyOf" => pending.extend(inner.as_array().into_iter().flatten()),
+                    "type" if takes_any_number(schema) => {}
+                    other if describes(other) => {}
+                    _ => return Check::Elements,
+                }
+            }
+        }
+        // With no schema here, one further out may still look at it.
+        if matches!(&self.schemas[..], [schema] if only_describes(schema)) {
+            Check::Nothing
+        } else if self.schemas.is_empty() {
+            Check::Elements
+        } else {
+            Check::Shape
+        }
     }
 
     pub fn has_keyword(&self, keyword: &str) -> bool {

@@ -1,25 +1,31 @@
 //! Turns what an agent sent into the value that it stands for. No step loses a digit, and where
 //! the meaning is in doubt it refuses. `docs/values.md` has the rules.
 
+use std::cell::RefCell;
+
 use functray_base::{Array, Class, JsonObject, Layout, Value, limits, non_finite, text::shorten};
 use functray_catalog::{Kind, Kinds};
 use jsonschema::JsonType;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{expected::Expected, spelled};
+use super::{Reference, expected::Expected, spelled};
+
+const MOST_REFERENCES: usize = 1_000;
 
 #[derive(Clone, Copy)]
-pub struct Reader {
-    pub layout: Layout,
+pub struct Reader<'a> {
+    layout: Layout,
+    /// Each one is read as a [`Value::Handle`] with its position here.
+    references: &'a RefCell<Vec<Reference>>,
     /// Inside `$value`, where everything is what it looks like.
     is_literal: bool,
     depth: usize,
 }
 
-impl Reader {
-    pub fn new(layout: Layout) -> Self {
-        Self { layout, is_literal: false, depth: 1 }
+impl<'a> Reader<'a> {
+    pub fn new(layout: Layout, references: &'a RefCell<Vec<Reference>>) -> Self {
+        Self { layout, references, is_literal: false, depth: 1 }
     }
 
     /// Reads a whole argument. `None` is one that was left out with `null`.
@@ -59,6 +65,15 @@ impl Reader {
     }
 
     fn text(self, text: String, expected: &Expected) -> Result<Value, String> {
+        // An agent that sends every argument as a string sends a form so too.
+        let is_form = || {
+            let key = text.trim_start().strip_prefix('{').map(str::trim_start);
+            let key = key.and_then(|key| key.strip_prefix('"')?.split('"').next());
+            key.is_some_and(|key| Reference::KEYS.contains(&key))
+        };
+        if is_form() && let Ok(form) = text.parse() {
+            return self.read(form, expected);
+        }
         if expected.takes_text() {
             return Ok(Value::Text(text));
         }
@@ -106,6 +121,14 @@ impl Reader {
             }
             if fields.contains_key("$array") {
                 return self.array(fields);
+            }
+            if let Some(key) = Reference::KEYS.into_iter().find(|key| fields.contains_key(*key)) {
+                let mut references = self.references.borrow_mut();
+                if references.len() == MOST_REFERENCES {
+                    return Err("A call takes up to 1,000 handles, files and functions.".into());
+                }
+                references.push(Reference::read(key, fields, expected.check())?);
+                return Ok(Value::Handle(references.len() as u64 - 1));
             }
             if let Some(number) = complex(&fields).filter(|_| !expected.takes_record()) {
                 return Ok(number);

@@ -27,7 +27,7 @@ fn arriving(language: Language, schema: Json, kinds: Kinds, given: Json) -> Stri
     };
     let file = Path::new("f.m");
     let function = Function::new(&Source::new(SourceKind::Functions, file), file, declaration);
-    match prepare(&function, object(json!({"x": given}))) {
+    match read(&function, object(json!({"x": given}))).and_then(|draft| draft.finish(&[])) {
         Ok(arguments) => spelled(arguments.positional[0].as_ref().unwrap()),
         Err(refusal) => refusal,
     }

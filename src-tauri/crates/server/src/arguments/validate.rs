@@ -4,7 +4,7 @@ use functray_base::{Value, text::shorten};
 use jsonschema::{JsonType, Validator};
 use serde_json::{Value as Json, json};
 
-use super::expected::Expected;
+use super::expected::{Check, Expected};
 
 const FAULTS_SHOWN: usize = 5;
 
@@ -44,9 +44,20 @@ fn stand_in(value: &Value, expected: &Expected) -> Json {
         Value::Float(number) if number.is_infinite() => number.clamp(f64::MIN, f64::MAX).into(),
         Value::Float(number) if number.is_nan() && !is_bounded() => 0.5.into(),
         Value::Complex(..) if !is_bounded() => 0.5.into(),
-        // Nothing is declared of it, so its elements need not be spelled out.
-        Value::Array(_) | Value::List(_) if expected.is_unconstrained() => json!([]),
+        Value::Array(_) | Value::List(_) | Value::Table(_) if expected.check() == Check::Nothing => json!([]),
+        Value::Array(array) if expected.check() == Check::Shape && !array.bytes.is_empty() => {
+            nested(stand_in(&array.element(0), expected), array.json_shape().len())
+        }
         Value::Array(array) => stand_in(&array.to_lists(), expected),
+        Value::Summary(summary) => match (&summary.content, summary.fact("first")) {
+            (Some(content), _) => stand_in(content, expected),
+            (None, Some(first)) => {
+                let first = stand_in(first, &Expected::of(&Json::Null));
+                let is_row = matches!(summary.size[..], [1, _]) && summary.fact("dtype").is_none();
+                nested(first, summary.size.len().saturating_sub(1 + usize::from(is_row)))
+            }
+            (None, None) => json!({}),
+        },
         Value::List(items) if expected.has_keyword("prefixItems") => {
             items.iter().enumerate().map(|(at, item)| stand_in(item, &expected.item(at))).collect()
         }
@@ -61,4 +72,8 @@ fn stand_in(value: &Value, expected: &Expected) -> Json {
 
 fn stand_in_fields(fields: &[(String, Value)], expected: &Expected) -> Json {
     fields.iter().map(|(name, field)| (name, stand_in(field, &expected.field(name)))).collect()
+}
+
+fn nested(item: Json, levels: usize) -> Json {
+    (0..levels).fold(item, |inner, _| json!([inner]))
 }

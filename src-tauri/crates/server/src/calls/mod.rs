@@ -1,5 +1,6 @@
 //! The one registry of calls. Activity, approvals, revocation and shutdown all read it.
 
+mod attempt;
 mod detaching;
 mod history;
 mod pipeline;
@@ -9,6 +10,7 @@ mod waiting;
 
 use std::{collections::BTreeMap, panic::AssertUnwindSafe, sync::Arc};
 
+pub(crate) use attempt::Attempt;
 use functray_base::{Outcome, unix_now};
 use functray_engine::{Controls, Progress};
 use futures_util::{
@@ -59,6 +61,8 @@ pub struct Approval {
     pub token: String,
     /// As indented JSON text, so that the window cannot round a number.
     pub arguments: String,
+    /// What each handle, file and function among them stands for.
+    pub references: Vec<String>,
 }
 
 pub struct Calls {

@@ -1,23 +1,19 @@
 //! The one path of every call: rules, arguments, approval, queue, worker, answer, history.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc};
 
-use functray_base::{Error, ErrorCode, JsonObject, Outcome, Result, text::shorten};
-use functray_engine::{Client, Completion, Controls, Progress};
-use tokio::{sync::oneshot, time::timeout};
+use functray_base::{Builtin, Error, ErrorCode, JsonObject, Outcome, Result, text::shorten};
+use functray_engine::{Client, Controls, Delivery, Entry, Invocation, Progress};
 use tracing::{Instrument, Span, field};
 
-use super::{Approval, CallState, history::Draft};
+use super::{Attempt, attempt::UNSTARTED, history::Draft};
 use crate::{
     Server,
-    access::{Caller, Tool, View},
+    access::{Caller, Tool, Verdict, View},
     arguments,
-    tools::Answer,
-    workspace::{Refresh, Snapshot},
+    tools::{Answer, Helper},
+    workspace::{Refresh, Snapshot, target},
 };
-
-const APPROVAL_TIMEOUT: Duration = Duration::from_mins(2);
-const UNSTARTED: &str = "The call was stopped, or Functray quit, before it began. It did not run.";
 
 pub struct Call {
     pub caller: Caller,
@@ -27,6 +23,9 @@ pub struct Call {
     /// An id or a tool name.
     pub function: String,
     pub arguments: JsonObject,
+    /// As in [`crate::service::ToolCall`].
+    pub folder: Option<PathBuf>,
+    pub whole: bool,
     pub progress: Progress,
 }
 
@@ -48,7 +47,8 @@ impl Server {
         controls: Controls,
     ) -> (Answer, Outcome) {
         let mut draft = Draft::begin(&call, &self.workspace.snapshot());
-        let (answer, outcome) = match self.attempt(id, &mut call, &controls, &mut draft).await {
+        let arguments = std::mem::take(&mut call.arguments);
+        let (answer, outcome) = match self.attempt(id, &mut call, arguments, &controls, &mut draft).await {
             Ok(done) => done,
             Err(_) if controls.cancel.is_cancelled() => {
                 (Answer::error(UNSTARTED), Outcome::Cancelled)
@@ -64,51 +64,26 @@ impl Server {
         &self,
         id: u64,
         call: &mut Call,
+        arguments: JsonObject,
         controls: &Controls,
         draft: &mut Draft,
     ) -> Result<(Answer, Outcome)> {
-        let (mut snapshot, mut tool) = self.find(call).await?;
+        if let Some(helper @ (Helper::ReadValue | Helper::ChangeValue)) = Helper::find(&call.function)
+            && self.workspace.current().await?.view(&call.caller)?.helpers.contains(&helper)
+        {
+            let attempt = Attempt { server: self, id, call, controls };
+            return match helper {
+                Helper::ReadValue => Box::pin(attempt.read_value(arguments)).await,
+                _ => Box::pin(attempt.change_value(arguments)).await,
+            };
+        }
+        let (snapshot, tool) = self.find(call).await?;
         // From here on the call means this function, whatever becomes of its tool name.
         call.function.clone_from(&tool.function.id);
         Span::current().record("function", &call.function);
         self.calls.change(id, |record| record.status.function.clone_from(&call.function));
-
-        let approval = tool.needs_approval.then(|| approval(call, &snapshot));
-        let arguments = arguments::prepare(&tool.function, std::mem::take(&mut call.arguments));
-        let arguments = arguments.map_err(|fault| wrong_arguments(&tool, &fault))?;
-        self.calls.change(id, |record| record.is_checked = true);
-        if let Some(approval) = approval {
-            call.progress.report("Waiting for the user's approval");
-            self.ask(id, approval, controls).await?;
-        }
-
-        let mut invocation = snapshot.invocation(&tool, &call.caller, arguments);
-        let environment = &invocation.environment;
-        let turn = self.turn(id, call, environment, controls).await?;
-        let mut turn = turn.ok_or_else(|| Error::invalid(UNSTARTED))?;
-        let started = turn.start(environment, invocation.timeout, controls, &call.progress).await;
-        if let Err(failure) = started {
-            return Ok(brief(failure));
-        }
-        if turn.waited || tool.needs_approval {
-            (snapshot, tool) = self.confirm(call, &snapshot, &tool).await?;
-            invocation = snapshot.invocation(&tool, &call.caller, invocation.arguments);
-        }
-        if controls.cancel.is_cancelled() {
-            return Err(Error::invalid(UNSTARTED));
-        }
-
-        draft.ran_with = snapshot.state.clone();
-        self.calls.change(id, |record| record.status.state = CallState::Running);
-        let overdue = |early| {
-            self.calls.change(id, |record| record.answer_with(brief(early).0));
-        };
-        let completion =
-            turn.run(&invocation, &call.client, controls, &call.progress, overdue).await;
-        let outcome = completion.outcome;
-        let home = self.workspace.home();
-        let answer = Answer::render(completion, tool.function.is_builtin(), home, &snapshot.state);
-        Ok((answer.await, outcome))
+        let attempt = Attempt { server: self, id, call, controls };
+        attempt.call_function(snapshot, tool, arguments, draft).await
     }
 
     /// The function as it is on disk now, if the caller may see it.
@@ -135,27 +110,6 @@ impl Server {
         Ok((snapshot, tool.clone()))
     }
 
-    async fn ask(&self, id: u64, approval: Approval, controls: &Controls) -> Result<()> {
-        let refuse = |reason| Err(Error::new(ErrorCode::Unauthorized, reason));
-        if !self.workspace.options().attended {
-            return refuse(
-                "This function needs the user's approval, which only the Functray app can give, and the app is not serving this connection.",
-            );
-        }
-        let (sender, verdict) = oneshot::channel();
-        self.calls.change(id, |record| {
-            record.status.state = CallState::AwaitingApproval { approval };
-            record.verdict = Some(sender);
-        });
-        let verdict = controls.cancel.run_until_cancelled(timeout(APPROVAL_TIMEOUT, verdict)).await;
-        self.calls.change(id, |record| record.status.state = CallState::Queued);
-        match verdict {
-            Some(Ok(Ok(true))) => Ok(()),
-            Some(Err(_silence)) => refuse("The user did not approve this call within two minutes."),
-            _ => refuse("The user denied this call."),
-        }
-    }
-
     /// After a wait, the rules must still allow the call, and its arguments and approval still fit.
     async fn confirm(
         &self,
@@ -175,8 +129,6 @@ impl Server {
             "The access token was rotated while the call waited"
         } else if before.needs_approval && before.source.stamps != now.source.stamps {
             "The function's code changed after the user was asked"
-        } else if now.needs_approval && !before.needs_approval {
-            "The function came to need approval while the call waited"
         } else if old.signature != new.signature
             || old.input_schema != new.input_schema
             || old.kinds != new.kinds
@@ -186,21 +138,75 @@ impl Server {
         } else {
             return Ok((snapshot, now));
         };
-        Err(Error::new(ErrorCode::Conflict, format!("{change}, so it was not run. Call it again.")))
+        Err(changed(change))
     }
 }
 
-/// For a failure that is the engine's word alone, with nothing from the function.
-fn brief(Completion { reply, outcome, .. }: Completion) -> (Answer, Outcome) {
-    (Answer::error(reply.error.unwrap_or_default().message), outcome)
+impl Attempt<'_> {
+    async fn call_function(
+        &self,
+        mut snapshot: Arc<Snapshot>,
+        mut tool: Tool,
+        given: JsonObject,
+        record: &mut Draft,
+    ) -> Result<(Answer, Outcome)> {
+        let Self { server, call, .. } = *self;
+        let function = tool.function.clone();
+        let signature = &function.declaration.signature;
+        let may_ask = tool.needs_approval || signature.takes_object();
+        let shown = may_ask.then(|| given.clone());
+        let set = given.get("source").filter(|_| function.builtin == Some(Builtin::Evaluate));
+        let set = set.and_then(|set| set.as_str()).filter(|set| !set.is_empty()).map(str::to_owned);
+
+        let draft = arguments::read(&function, given).map_err(|it| wrong_arguments(&tool, &it))?;
+        // The user who approves evaluated code must see that code.
+        if function.is_builtin() && !draft.references.is_empty() {
+            return Err(wrong_arguments(&tool, "It takes text, and no handle or file."));
+        }
+        let environment = snapshot.environment_of(&tool, set.as_deref())?;
+        let resolved = self.resolve(&draft.references, &environment).await?;
+        let object = draft.object();
+        let verdict = self.verdict_on_call(&snapshot, &tool, &resolved, object)?;
+        let arguments = draft.finish(&resolved.referents).map_err(|it| wrong_arguments(&tool, &it))?;
+        tool.needs_approval = verdict == Verdict::Ask;
+        self.mark_checked();
+        if tool.needs_approval {
+            self.ask(shown.into(), resolved.descriptions.clone()).await?;
+        }
+
+        let mut invocation = Invocation {
+            environment: resolved.bind(environment),
+            entry: function.builtin.map_or_else(|| Entry::Function(target(&tool)), Entry::Builtin),
+            caller: call.caller.token().unwrap_or_default().to_owned(),
+            arguments,
+            functions: resolved.functions.iter().map(target).collect(),
+            delivery: if function.is_builtin() { Delivery::WHOLE } else { self.delivery() },
+            timeout: function.declaration.timeout,
+        };
+        let turn = match self.take_turn(&invocation).await? {
+            Ok(turn) => turn,
+            Err(failure) => return self.answer(failure, &tool, None, &snapshot).await,
+        };
+        if turn.waited || tool.needs_approval {
+            (snapshot, tool) = server.confirm(call, &snapshot, &tool).await?;
+            if self.verdict_on_call(&snapshot, &tool, &resolved, object)? > verdict {
+                let change = "The function came to need approval while the call waited";
+                return Err(changed(change));
+            }
+            invocation.environment = resolved.bind(snapshot.environment_of(&tool, set.as_deref())?);
+            if !function.is_builtin() {
+                invocation.entry = Entry::Function(target(&tool));
+            }
+            invocation.timeout = tool.function.declaration.timeout;
+        }
+        record.ran_with = snapshot.state.clone();
+        let completion = self.run(turn, &invocation).await?;
+        self.answer(completion, &tool, None, &snapshot).await
+    }
 }
 
-fn approval(call: &Call, snapshot: &Snapshot) -> Approval {
-    let token = call.caller.token().and_then(|id| snapshot.state.token(id).ok());
-    Approval {
-        token: token.map(|token| token.name.clone()).unwrap_or_default(),
-        arguments: serde_json::to_string_pretty(&call.arguments).unwrap_or_default(),
-    }
+fn changed(change: &str) -> Error {
+    Error::new(ErrorCode::Conflict, format!("{change}, so it was not run. Call it again."))
 }
 
 fn no_such_function(wrong: &str, view: &View) -> Error {

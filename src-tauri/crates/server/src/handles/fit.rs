@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use functray_base::{Array, Class, Layout, Summary, Value, text::shorten};
+use functray_base::{Array, Class, Layout, Summary, Value, text::{shorten, start_of}};
 use serde_json::json;
 
 /// A larger result is held, so that it need not be sent back.
 const SMALL_BYTES: usize = 256;
+const DISPLAY_LENGTH: usize = 1_000;
 const FIRST_ITEMS: usize = 5;
 const NAMES_SHOWN: usize = 100;
 /// A longer list is summarised as a whole, and not item by item.
@@ -41,7 +42,10 @@ impl Shown<'_> {
                 }
             }
         }
-        let summary = self.record(&summarise(value, self.layout), select);
+        let mut summary = summarise(value, self.layout);
+        // The first items of a list may be large themselves.
+        summary.facts.retain(|(name, fact)| name != "first" || length(fact) <= DISPLAY_LENGTH);
+        let summary = self.record(&summary, select);
         if length(&summary) < whole_length { summary } else { whole }
     }
 
@@ -124,7 +128,10 @@ impl Shown<'_> {
             return display.clone();
         }
         let head = [("class", summary.class.as_str().into()), ("size", json!(summary.size).into())];
-        let facts = summary.facts.iter().map(|(name, fact)| (name.clone(), self.closed(fact, "")));
+        let facts = summary.facts.iter().map(|(name, fact)| match fact {
+            Value::Text(text) => (name.clone(), shorten(text, DISPLAY_LENGTH).as_ref().into()),
+            fact => (name.clone(), self.closed(fact, "")),
+        });
         Value::Record(head.map(|(name, it)| (name.to_owned(), it)).into_iter().chain(facts).collect())
     }
 }
@@ -136,15 +143,16 @@ pub(super) fn needs_handle(summary: &Summary, layout: Layout) -> bool {
             Value::Summary(_) => true,
             Value::Array(array) => {
                 let is_usual = matches!(array.class, Class::Double | Class::Logical);
-                layout == Layout::NumPy || !is_usual || array.bytes.is_empty() && array.shape != [0, 0]
+                layout == Layout::NumPy && !array.shape.is_empty() || layout == Layout::Matlab && !is_usual || array.bytes.is_empty() && array.shape != [0, 0]
             }
             // MATLAB would get a cell array of numbers back as a matrix.
-            Value::List(items) if layout == Layout::Matlab && items.iter().all(|it| matches!(it, Value::Array(_))) => true,
+            Value::List(items) if layout == Layout::Matlab && !items.is_empty() && items.iter().all(|it| matches!(it, Value::Array(_))) => true,
             _ => value.children().any(|part| is_changed(part, layout)),
         }
     }
     let content = summary.content.as_ref().filter(|_| summary.is_plain);
-    content.is_none_or(|content| is_changed(content, layout) || length(content) > SMALL_BYTES)
+    let is_small = |content| start_of(SMALL_BYTES, |to| Ok(serde_json::to_writer(to, content)?)).1;
+    content.is_none_or(|content| !is_small(content) || is_changed(content, layout))
 }
 
 fn has_summaries(value: &Value) -> bool {
@@ -163,7 +171,7 @@ pub(crate) fn summarise(value: &Value, layout: Layout) -> Summary {
         Value::Summary(summary) => {
             let of_content = summary.content.as_ref().filter(|_| summary.facts.is_empty());
             let facts = of_content.map_or_else(|| summary.facts.clone(), |it| summarise(it, layout).facts);
-            return Summary { facts, content: None, ..(**summary).clone() };
+            return Summary { facts, ..summary.bare() };
         }
         Value::Array(array) => {
             let elements = (0..array.element_count()).map(|index| array.element(index));
@@ -181,7 +189,8 @@ pub(crate) fn summarise(value: &Value, layout: Layout) -> Summary {
             (by_layout("struct", "dict"), length(count), vec![("fields", Value::List(names.collect()))])
         }
         other => {
-            let facts = of_numbers(other.children().cloned());
+            let items = if let Value::List(items) = other { &items[..] } else { &[] };
+            let facts = of_numbers(items.iter().cloned());
             (by_layout("cell", "list"), length(other.children().count()), facts)
         }
     };

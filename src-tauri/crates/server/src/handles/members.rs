@@ -6,7 +6,7 @@ use functray_base::{Ancestor, Result, Summary, Value, files::is_same_file};
 use functray_catalog::{Function, Role};
 
 use crate::{
-    access::{Caller, Rules, Tool, Verdict, View},
+    access::{Caller, Tool, Verdict, View},
     workspace::Snapshot,
 };
 
@@ -16,13 +16,12 @@ const NAMES_SHOWN: usize = 60;
 pub(crate) struct Members<'a> {
     snapshot: &'a Snapshot,
     view: Arc<View>,
-    rules: Option<Rules>,
     origin: &'a Tool,
 }
 
 impl<'a> Members<'a> {
     pub fn new(snapshot: &'a Snapshot, caller: &Caller, origin: &'a Tool) -> Result<Self> {
-        Ok(Self { snapshot, view: snapshot.view(caller)?, rules: snapshot.rules(caller)?, origin })
+        Ok(Self { snapshot, view: snapshot.view(caller)?, origin })
     }
 
     /// Whether the caller may still have what the origin returned.
@@ -36,10 +35,10 @@ impl<'a> Members<'a> {
         let own = match lineage.iter().find_map(|ancestor| self.served(ancestor)) {
             Some(class) => self.verdict_on(&class.member(name)),
             // With classes off, no token gets further into an object than its display.
-            None if !self.origin.source.source.classes && self.rules.is_some() => Verdict::Deny,
+            None if false /*CLASSES*/ && self.view.rules.is_some() => Verdict::Deny,
             None => lineage.first().map_or(Verdict::Deny, |own| self.verdict_on(&self.unserved(own, name))),
         };
-        own.stricter(self.guard(lineage, name))
+        own.max(self.guard(lineage, name))
     }
 
     /// The strictest of the rules that name the member under any of these classes.
@@ -48,16 +47,16 @@ impl<'a> Members<'a> {
             Some(class) => class.member(name),
             None => self.unserved(ancestor, name),
         };
-        let named = lineage.iter().filter_map(|it| self.rules.as_ref()?.first_match(&under(it)));
-        named.fold(Verdict::Allow, Verdict::stricter)
+        let named = lineage.iter().filter_map(|it| self.view.rules.as_ref()?.first_match(&under(it)));
+        named.fold(Verdict::Allow, Verdict::max)
     }
 
     /// Takes what the caller may not reach out of each summary, and adds the methods that it may call.
     pub fn describe(&self, value: &mut Value) {
         value.children_mut().for_each(|part| self.describe(part));
         let Value::Summary(summary) = value else { return };
-        let Summary { lineage, content, facts, is_object, .. } = &mut **summary;
-        if lineage.is_empty() {
+        let Summary { lineage, content, facts, is_object, has_objects, .. } = &mut **summary;
+        if lineage.is_empty() || !*is_object && !matches!(content, Some(Value::Record(_))) {
             return;
         }
         let is_guarded = |name: &String| self.guard(lineage, name) != Verdict::Allow;
@@ -65,10 +64,12 @@ impl<'a> Members<'a> {
         if let Some(Value::Record(fields)) = content.take_if(|content| {
             matches!(content, Value::Record(fields) if fields.iter().any(|(name, _)| is_guarded(name)))
         }) {
-            *is_object = true;
+            (*is_object, *has_objects) = (true, true);
             let names = fields.iter().map(|(name, _)| name.as_str().into());
             *facts = vec![("properties".to_owned(), Value::List(names.collect()))];
         }
+        let methods = self.methods(lineage);
+        facts.extend((!methods.is_empty()).then(|| ("methods".to_owned(), Value::List(methods))));
         let Some((_, Value::List(names))) = facts.iter_mut().find(|(name, _)| name == "properties") else { return };
         let is_hidden = |name: &Value| matches!(name, Value::Text(name) if is_guarded(name));
         let shows_too_much = names.iter().any(is_hidden);
@@ -76,8 +77,6 @@ impl<'a> Members<'a> {
         names.truncate(NAMES_SHOWN);
         // A display often lists the properties' values.
         facts.retain(|(name, _)| name != "display" || !shows_too_much);
-        let methods = self.methods(lineage);
-        facts.extend((!methods.is_empty()).then(|| ("methods".to_owned(), Value::List(methods))));
     }
 
     /// The ids of those that the caller may call on such an object. An override hides its base's.
@@ -115,8 +114,8 @@ impl<'a> Members<'a> {
     }
 
     fn verdict_on(&self, function: &Function) -> Verdict {
+        let Some(rules) = &self.view.rules else { return Verdict::Allow };
         let served = self.snapshot.catalog.functions().find(|served| served.id == function.id);
-        let function = served.map_or(function, Arc::as_ref);
-        self.rules.as_ref().map_or(Verdict::Allow, |rules| rules.verdict(function))
+        rules.verdict(served.map_or(function, Arc::as_ref))
     }
 }

@@ -1,5 +1,6 @@
 //! Values that stay in their engines, under names that their callers pass around.
 
+mod answer;
 mod fit;
 mod members;
 mod operations;
@@ -11,11 +12,9 @@ use std::{
     sync::Arc,
 };
 
-pub(crate) use fit::Shown;
-use functray_base::{Error, Result, Summary, limits::MB, text::shorten};
-use functray_engine::Holding;
+use functray_base::{Error, Layout, Result, Summary, limits::MB, text::shorten};
+use functray_engine::{EngineId, Holding};
 use parking_lot::Mutex;
-pub(crate) use references::Resolved;
 use serde::Serialize;
 
 use crate::{
@@ -37,8 +36,6 @@ pub(crate) struct Handle {
     pub origin: Tool,
     /// Without content.
     pub summary: Summary,
-    /// It is an object, or has one inside.
-    pub has_objects: bool,
 }
 
 /// A held value, as it is listed.
@@ -67,6 +64,16 @@ struct Owned {
     live: VecDeque<Arc<Handle>>,
     /// By id, how each was lost.
     lost: VecDeque<(String, String)>,
+}
+
+impl Handle {
+    fn layout(&self) -> Layout {
+        layout_of(&self.holding.generation.pool.engine)
+    }
+}
+
+fn layout_of(engine: &EngineId) -> Layout {
+    if matches!(engine, EngineId::Python { .. }) { Layout::NumPy } else { Layout::Matlab }
 }
 
 impl Handles {
@@ -100,6 +107,7 @@ impl Handles {
     /// Lets go of the values of callers that are gone.
     pub(crate) fn retain(&self, is_known: impl Fn(&Caller) -> bool) {
         self.owners.lock().retain(|owner, _| is_known(owner));
+        self.events.send(Event::Handles);
     }
 
     /// Another caller's handle is as unknown as one that never was.
@@ -130,10 +138,10 @@ impl Handles {
         let mut objects = Vec::new();
         while !owned.live.is_empty() && (owned.live.len() >= MOST_HANDLES || bytes > MOST_BYTES) {
             // An object may be an open instrument, so all plain data goes first.
-            let position = owned.live.iter().position(|old| !old.has_objects).unwrap_or(0);
+            let position = owned.live.iter().position(|old| !old.summary.has_objects).unwrap_or(0);
             let old = owned.remove(position, "was evicted, as the least recently used, to make room");
             bytes -= old.summary.bytes;
-            objects.extend(old.has_objects.then(|| format!("{} ({})", old.id, old.summary.class)));
+            objects.extend(old.summary.has_objects.then(|| format!("{} ({})", old.id, old.summary.class)));
         }
         owned.live.push_back(handle);
         self.events.send(Event::Handles);

@@ -2,43 +2,29 @@
 
 use std::sync::Arc;
 
-use functray_base::{Ancestor, Error, ErrorCode, JsonObject, Layout, Outcome, Result, Summary, Value};
-use functray_engine::{Arguments, Completion, Delivery, EngineId, Entry, Invocation, Operation};
+use functray_base::{Ancestor, Error, ErrorCode, JsonObject, Layout, Outcome, Result, Value, files::has_extension};
+use functray_engine::{Arguments, Completion, Delivery, Entry, Environment, Invocation, Operation};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{
-    Handle, Shown,
-    fit::needs_handle,
-    members::Members,
-    new_id,
-    select::{self, Step},
-};
+use super::{Handle, fit::Shown, members::Members, select};
 use crate::{
-    access::{Tool, Verdict},
+    access::Verdict,
     arguments,
     calls::Attempt,
-    tools::{Answer, Helper, Presentation, escape},
+    tools::{Answer, Helper},
     unblock,
+    workspace::{Snapshot, target},
 };
 
 /// What a worker answers in place of a part, when the path goes into an object.
 #[derive(Deserialize)]
 struct MemberNeeded {
     step: usize,
+    name: String,
     lineage: Vec<Ancestor>,
     /// It is a field of plain data, such as a dataclass, which is shown unless a rule guards it.
     is_field: bool,
-}
-
-impl Handle {
-    pub(super) fn layout(&self) -> Layout {
-        layout_of(&self.holding.generation.engine)
-    }
-}
-
-fn layout_of(engine: &EngineId) -> Layout {
-    if matches!(engine, EngineId::Python { .. }) { Layout::NumPy } else { Layout::Matlab }
 }
 
 impl Attempt<'_> {
@@ -59,7 +45,8 @@ impl Attempt<'_> {
         let (handle, select) = self.named(handle, select).await?;
         let operation = if plot == Some(true) { Operation::Plot } else { Operation::Read };
         let completion = self.operate(&handle, operation, &select, None, self.delivery()).await?;
-        self.answer(completion, &handle.origin, select.is_empty().then_some(&handle)).await
+        let existing = select.is_empty().then_some(&handle);
+        self.answer(completion, &handle.origin, existing, &self.server.workspace.snapshot()).await
     }
 
     pub(crate) async fn change_value(&self, mut arguments: JsonObject) -> Result<(Answer, Outcome)> {
@@ -76,7 +63,8 @@ impl Attempt<'_> {
         match (value, save, release == Some(true)) {
             (Some(value), None, false) if !select.is_empty() => self.assign(&handle, &select, value).await,
             (None, Some(path), false) => {
-                let value = self.export(&handle, &select).await?;
+                let layout = if has_extension(path.as_ref(), "mat") { Layout::Matlab } else { Layout::NumPy };
+                let value = self.export(&handle, &select, layout).await?;
                 let folders = self.data_folders().await?;
                 let saved = unblock(move || folders.save(path, &value)).await?;
                 Ok((Answer::structured(json!({ "saved": saved })), Outcome::Ok))
@@ -84,7 +72,7 @@ impl Attempt<'_> {
             (None, None, true) if select.is_empty() => {
                 self.server.handles.remove(&handle);
                 let released = json!({ "released": handle.id });
-                let invocation = self.invocation(&handle, Operation::Release, Vec::new(), Delivery::WHOLE).await?;
+                let invocation = self.invocation(&handle, Operation::Release, Vec::new(), Delivery::WHOLE)?;
                 // The worker hears of it with this request, and so runs the destructor now.
                 drop(handle);
                 let output = self.invoke(&invocation).await?.reply.output;
@@ -101,20 +89,20 @@ impl Attempt<'_> {
     }
 
     async fn assign(&self, handle: &Arc<Handle>, select: &str, value: Json) -> Result<(Answer, Outcome)> {
-        let draft = arguments::read_alone(value, handle.layout()).map_err(Error::invalid)?;
-        let snapshot = self.server.workspace.current().await?;
-        let mut environment = snapshot.environment_of(&handle.holding.generation, &handle.origin);
-        let resolved = self.resolve(&draft.references, &mut environment, handle.layout(), |_| false).await?;
+        let layout = handle.layout();
+        let (value, references) = arguments::read_alone(value, layout).map_err(Error::invalid)?;
+        let resolved = self.resolve(&references, &self.environment_of(handle)?).await?;
         if !resolved.functions.is_empty() {
             return Err(Error::invalid("`$function` can be passed to a function, and not stored."));
         }
-        let value = draft.finish(&resolved).map_err(Error::invalid)?;
+        let value = arguments::finish_alone(value, &resolved.referents, layout).map_err(Error::invalid)?;
+        let value = (value, resolved.descriptions.clone());
         let mut completion = self.operate(handle, Operation::Change, select, Some(value), self.delivery()).await?;
         // An object with identity is changed in place, and then nothing comes back.
         if completion.outcome == Outcome::Ok && completion.reply.value.is_none() {
             completion.reply.value = Some(json!({ "changed": handle.id }).into());
         }
-        self.answer(completion, &handle.origin, None).await
+        self.answer(completion, &handle.origin, None, &self.server.workspace.snapshot()).await
     }
 
     /// Takes an id, or a summary as it was shown, whose own path comes before `select`.
@@ -130,61 +118,69 @@ impl Attempt<'_> {
     pub(super) async fn handle(&self, id: &str) -> Result<Arc<Handle>> {
         let snapshot = self.server.workspace.current().await?;
         let handle = self.server.handles.get(&self.call.caller, id.trim())?;
-        if !Members::new(&snapshot, &self.call.caller, &handle.origin)?.may_reach_origin() {
-            let message = format!("The handle {id} came from a function that this token may no longer call.");
-            return Err(Error::new(ErrorCode::Unauthorized, message));
-        }
-        Ok(handle)
+        self.check_origin(&snapshot, &handle).map(|()| handle)
     }
 
-    /// The part as plain data, whole, to leave its engine.
-    pub(super) async fn export(&self, handle: &Handle, select: &str) -> Result<Value> {
-        if handle.has_objects && select.is_empty() {
-            return Err(Error::invalid(format!(
-                "{} ({}) is or holds an object, which cannot leave its engine. Select plain data from it.",
-                handle.id, handle.summary.class
-            )));
+    pub(super) fn check_origin(&self, snapshot: &Snapshot, handle: &Handle) -> Result<()> {
+        if Members::new(snapshot, &self.call.caller, &handle.origin)?.may_reach_origin() {
+            return Ok(());
         }
+        let message = format!("The handle {} came from a function that this token may no longer call.", handle.id);
+        Err(Error::new(ErrorCode::Unauthorized, message))
+    }
+
+    /// The part as plain data, whole, to go to an engine or a file with that layout.
+    pub(super) async fn export(&self, handle: &Handle, select: &str, to: Layout) -> Result<Value> {
         let completion = self.operate(handle, Operation::Read, select, None, Delivery::Export).await?;
         let mut value = completion.into_result()?.0;
         let snapshot = self.server.workspace.snapshot();
         Members::new(&snapshot, &self.call.caller, &handle.origin)?.describe(&mut value);
-        value.into_plain().map_err(|class| {
-            Error::invalid(format!("A {class} is no plain data, so it cannot leave its engine."))
-        })
+        // Python has no struct arrays or cell matrices to miss, and MATLAB would get them as rows.
+        let exactly = to == Layout::Matlab && handle.layout() == Layout::Matlab;
+        value.unwrap_summaries(exactly).map_err(|label| {
+            Error::invalid(format!(
+                "{}{select} is or holds an object, or other data that cannot leave its engine \
+                 unchanged ({label}). Select plain data from it.",
+                handle.id
+            ))
+        })?;
+        Ok(value)
     }
 
-    /// Runs the operation on a part. Each member on the way there must first pass the rules.
+    /// Runs the operation on a part. Each member on the way there must first pass the rules. A new
+    /// value comes with what its references stand for.
     pub(super) async fn operate(
         &self,
         handle: &Handle,
         operation: Operation,
         select: &str,
-        new: Option<Value>,
+        new: Option<(Value, Vec<String>)>,
         delivery: Delivery,
     ) -> Result<Completion> {
         let path = select::parse(select, handle.layout())?;
+        let (new, references) = new.unzip();
         let mut allowed = 0;
         loop {
             let given = [Value::Handle(handle.holding.slot), json!(path).into(), Value::Integer(allowed as i128)];
             let given = given.into_iter().chain(new.clone()).collect();
-            let completion = self.invoke(&self.invocation(handle, operation, given, delivery).await?).await?;
-            let Some(MemberNeeded { step, lineage, is_field }) = member_needed(&completion) else {
+            let completion = self.invoke(&self.invocation(handle, operation, given, delivery)?).await?;
+            let needed = member_needed(&completion).filter(|it| (allowed..path.len()).contains(&it.step));
+            let Some(MemberNeeded { step, name, lineage, is_field }) = needed else {
                 return Ok(completion);
             };
-            let name = match path.get(step).filter(|_| step >= allowed) {
-                Some(Step::Name(name)) => name,
-                Some(Step::Index(key)) if let [select::Subscript::Key(name)] = &key[..] => name,
-                _ => return Ok(completion),
-            };
+            let name = &name;
             let verdict = |snapshot: &_| {
                 let members = Members::new(snapshot, &self.call.caller, &handle.origin)?;
                 Ok::<_, Error>(if is_field { members.guard(&lineage, name) } else { members.verdict(&lineage, name) })
             };
             let class = lineage.first().map_or("", |class| &class.name);
             if verdict(&*self.server.workspace.current().await?)? == Verdict::Ask {
-                let to = new.as_ref().map(|new| json!(Shown { handle: None, layout: handle.layout() }.fit(new, "", 2_000)));
-                self.ask(json!({"handle": handle.id, "class": class, "select": select, "value": to})).await?;
+                let shown = Shown { handle: None, layout: handle.layout() };
+                let to = new.as_ref().map(|new| shown.fit(new, "", 2_000));
+                let mut references = references.clone().unwrap_or_default();
+                references.insert(0, format!("{}: the property `{name}` of a {class}", handle.id));
+                let shown = json!({"handle": handle.id, "select": select, "value": to});
+                self.ask(shown, references).await?;
             }
             if verdict(&*self.server.workspace.current().await?)? == Verdict::Deny {
                 let message = format!("A {class} has no property `{name}` that this token may reach.");
@@ -194,17 +190,26 @@ impl Attempt<'_> {
         }
     }
 
-    async fn invocation(
+    /// That of the function that the value came from, with the worker that holds it.
+    pub(super) fn environment_of(&self, Handle { origin, holding, .. }: &Handle) -> Result<Environment> {
+        let snapshot = self.server.workspace.snapshot();
+        let view = snapshot.view(&self.call.caller)?;
+        let environment = snapshot.environment_of(view.find(&origin.function.id).unwrap_or(origin), None)?;
+        let pool = holding.generation.pool.clone();
+        let worker = Some(holding.generation.clone());
+        Ok(Environment { engine: pool.engine, dedicated_to: pool.dedicated_to, worker, ..environment })
+    }
+
+    fn invocation(
         &self,
         handle: &Handle,
         operation: Operation,
         given: Vec<Value>,
         delivery: Delivery,
     ) -> Result<Invocation> {
-        let snapshot = self.server.workspace.current().await?;
         Ok(Invocation {
-            environment: snapshot.environment_of(&handle.holding.generation, &handle.origin),
-            entry: Entry::Operation(operation),
+            environment: self.environment_of(handle)?,
+            entry: Entry::Operation(operation, handle.summary.has_objects.then(|| target(&handle.origin))),
             caller: self.call.caller.token().unwrap_or_default().to_owned(),
             arguments: Arguments { positional: given.into_iter().map(Some).collect(), ..Arguments::default() },
             functions: Vec::new(),
@@ -212,79 +217,6 @@ impl Attempt<'_> {
             timeout: None,
         })
     }
-
-    /// How the engine is to send a result for this caller.
-    pub(crate) fn delivery(&self) -> Delivery {
-        let workspace = &self.server.workspace;
-        match self.result_limit() {
-            _ if workspace.options().stand_in => Delivery::WHOLE,
-            // No item of a list takes fewer than two bytes.
-            limit => Delivery::Outline { most_items: limit / 2, holds: true },
-        }
-    }
-
-    fn result_limit(&self) -> usize {
-        let workspace = &self.server.workspace;
-        let wants_whole = self.call.whole || workspace.options().stand_in;
-        if wants_whole { usize::MAX } else { workspace.snapshot().settings.result_limit }
-    }
-
-    /// Gives the result a handle if it needs one, and fits it for the caller. `existing` is the
-    /// handle that it has already.
-    pub(crate) async fn answer(
-        &self,
-        mut completion: Completion,
-        origin: &Tool,
-        existing: Option<&Arc<Handle>>,
-    ) -> Result<(Answer, Outcome)> {
-        let snapshot = self.server.workspace.snapshot();
-        let layout = layout_of(&snapshot.engine_of(&origin.function, &origin.source));
-        let mut handle = existing.cloned();
-        if let Some(value) = &mut completion.reply.value {
-            // A token that was revoked meanwhile still gets its answer, as plain as it can be.
-            if let Value::Summary(_) = value
-                && let Ok(members) = Members::new(&snapshot, &self.call.caller, origin)
-            {
-                members.describe(value);
-            }
-            if let (Value::Summary(summary), Some(holding), None) = (&*value, completion.holding.take(), &handle)
-                && needs_handle(summary, layout)
-            {
-                let new = handle.insert(Arc::new(Handle {
-                    id: new_id(),
-                    owner: self.call.caller.clone(),
-                    holding,
-                    origin: origin.clone(),
-                    has_objects: has_objects(value),
-                    summary: Summary { content: None, facts: Vec::new(), ..(**summary).clone() },
-                }));
-                completion.notes.extend(self.server.handles.insert(new.clone()));
-            }
-            escape(value);
-            let shown = Shown { handle: handle.as_ref().map(|handle| handle.id.as_str()), layout };
-            // Text that is the whole result has a limit of its own.
-            let is_text = matches!(value, Value::Summary(it) if matches!(it.content, Some(Value::Text(_))));
-            let room = if handle.is_none() || is_text { usize::MAX } else { self.result_limit() };
-            *value = shown.fit(value, "", room);
-        }
-        let handle = handle.filter(|_| completion.reply.value.is_some());
-        let outcome = completion.outcome;
-        let presentation = Presentation {
-            is_bare: origin.function.is_builtin(),
-            value_bytes: if self.server.workspace.options().stand_in { 0 } else { self.result_limit() },
-            handle: handle.map(|handle| (handle.id.clone(), (!self.call.whole).then(|| announcement(&handle)))),
-        };
-        let home = self.server.workspace.home();
-        Ok((Answer::render(completion, presentation, home, &snapshot.state).await, outcome))
-    }
-}
-
-fn announcement(Handle { id, summary, .. }: &Handle) -> String {
-    format!(r#"Held as {id} ({}). To pass it on, send {{"$handle": "{id}"}}."#, summary.label())
-}
-
-pub(super) fn has_objects(value: &Value) -> bool {
-    matches!(value, Value::Summary(summary) if summary.is_object) || value.children().any(has_objects)
 }
 
 fn member_needed(completion: &Completion) -> Option<MemberNeeded> {

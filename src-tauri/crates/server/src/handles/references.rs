@@ -1,167 +1,191 @@
 //! Finds what `$handle`, `$file` and `$function` stand for in a call's arguments.
 
-use std::sync::Arc;
+use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
-use functray_base::{Ancestor, Error, ErrorCode, Layout, Result, Summary, Value, files::stem_of};
-use functray_catalog::Role;
+use functray_base::{Ancestor, Error, ErrorCode, Layout, Result, Summary, Value, files::{has_extension, stem_of}};
 use functray_data_files::DataFolders;
-use functray_engine::{Delivery, Environment, Holding, Operation, Target};
+use functray_engine::{Codebase, Delivery, Environment, Generation, Holding, Operation};
 
-use super::{Handle, fit::summarise, members::Members, operations::has_objects};
+use super::{Handle, fit::summarise, layout_of, members::Members};
 use crate::{
     access::{Tool, Verdict},
-    arguments::Reference,
+    arguments::{Check, Reference, Referent},
     calls::Attempt,
     unblock,
+    workspace::Snapshot,
 };
 
-/// Enough of a part to check it against a parameter's type.
-const ITEMS_CHECKED: usize = 4_096;
+/// Enough of a part to see its shape.
+const ITEMS_CHECKED: usize = 256;
 
+/// A call's references, with all that must last until it ends.
 #[derive(Default)]
 pub(crate) struct Resolved {
     /// One for each reference.
     pub referents: Vec<Referent>,
+    /// The same, for the user who is asked to approve the call.
+    pub descriptions: Vec<String>,
     /// What each `Value::Function` stands for.
-    pub functions: Vec<Target>,
-    /// So that nothing is evicted or released under the call.
+    pub functions: Vec<Tool>,
+    /// For each reference that is a value in the call's worker: its lineage, and its handle.
+    in_worker: Vec<Option<(Vec<Ancestor>, Arc<Handle>)>>,
     handles: Vec<Arc<Handle>>,
     parts: Vec<Holding>,
+    worker: Option<Arc<Generation>>,
+    /// Of the functions and the objects.
+    codebases: Vec<Arc<Codebase>>,
 }
 
-pub(crate) struct Referent {
-    /// What the engine gets.
-    pub passed: Value,
-    /// What is checked against the parameter's type, if that is not `passed`.
-    pub outline: Option<Value>,
-    /// For the user who is asked to approve the call.
-    pub description: String,
-    /// Of the object's class, with the function that it came from.
-    object: Option<(Vec<Ancestor>, Tool)>,
+impl Resolved {
+    /// Adds the worker that holds the values, and the code that they need.
+    pub fn bind(&self, mut environment: Environment) -> Environment {
+        environment.worker.clone_from(&self.worker);
+        environment.codebases.extend(self.codebases.iter().cloned());
+        environment
+    }
+
+    /// Both sources are on the path for this call, so neither may hide a file of the other.
+    fn bring_along(&mut self, codebase: Arc<Codebase>, environment: &Environment) -> Result<()> {
+        let known = || environment.codebases.iter().chain(&self.codebases);
+        if known().any(|known| known.key == codebase.key) {
+            return Ok(());
+        }
+        let names = |code: &Codebase| -> HashSet<_> {
+            let is_function = |file: &&PathBuf| {
+                has_extension(file, "m") && code.folders.iter().any(|it| file.parent() == Some(it))
+            };
+            code.stamps.keys().filter(is_function).map(|it| stem_of(it).into_owned()).collect()
+        };
+        let own = names(&codebase);
+        if let Some(shared) = known().flat_map(|it| names(it)).filter(|it| own.contains(it)).min() {
+            return Err(Error::invalid(format!(
+                "This call needs the code of two sources, and each has a function `{shared}`."
+            )));
+        }
+        self.codebases.push(codebase);
+        Ok(())
+    }
 }
 
 impl Attempt<'_> {
-    /// Also binds `environment` to the worker that holds the values. `is_checked` says, by its
-    /// position, whether a reference has a type to meet.
     pub(crate) async fn resolve(
         &self,
         references: &[Reference],
-        environment: &mut Environment,
-        layout: Layout,
-        is_checked: impl Fn(usize) -> bool,
+        environment: &Environment,
     ) -> Result<Resolved> {
-        let mut resolved = Resolved::default();
+        let mut resolved = Resolved { worker: environment.worker.clone(), ..Resolved::default() };
+        if references.is_empty() {
+            return Ok(resolved);
+        }
+        if self.server.workspace.options().stand_in {
+            return Err(Error::invalid("Stand-in mode has no handles, files or functions as arguments."));
+        }
         for reference in references {
             if let Reference::Handle { id, .. } = reference {
                 resolved.handles.push(self.handle(id).await?);
             }
         }
         // Data can come from another worker, and an object cannot.
-        let here = resolved.handles.iter().filter(|it| it.holding.generation.engine == environment.engine);
-        let holder = here.min_by_key(|handle| !handle.has_objects);
-        environment.worker = environment.worker.take().or(holder.map(|it| it.holding.generation.clone()));
+        let pool = environment.pool();
+        let here = resolved.handles.iter().filter(|it| it.holding.generation.pool == pool);
+        let holder = here.min_by_key(|handle| !handle.summary.has_objects);
+        resolved.worker = resolved.worker.take().or(holder.map(|it| it.holding.generation.clone()));
 
+        let layout = layout_of(&environment.engine);
         let mut handles = resolved.handles.clone().into_iter();
-        for (position, reference) in references.iter().enumerate() {
-            let referent = match reference {
-                Reference::Handle { select, .. } => {
+        for reference in references {
+            resolved.in_worker.push(None);
+            let (referent, description) = match reference {
+                Reference::Handle { select, check, .. } => {
                     let handle = handles.next().expect("each was looked up");
-                    let generation = &handle.holding.generation;
-                    match environment.worker.as_ref().is_some_and(|it| Arc::ptr_eq(it, generation)) {
-                        true => self.in_place(&handle, select, is_checked(position), &mut resolved).await?,
-                        false => {
-                            let value = self.export(&handle, select).await?;
-                            by_value(value, layout, format!("{}{select}, from {}", handle.id, handle.origin.function.id))
+                    let place = format!("{}{select}, from {}", handle.id, handle.origin.function.id);
+                    let holder = &handle.holding.generation;
+                    if resolved.worker.as_ref().is_some_and(|it| Arc::ptr_eq(it, holder)) {
+                        if handle.summary.has_objects {
+                            let code = self.environment_of(&handle)?.codebases.swap_remove(0);
+                            resolved.bring_along(code, environment)?;
                         }
+                        let referent = Box::pin(self.in_place(handle, select, *check, &mut resolved)).await?;
+                        described(referent, layout, &place)
+                    } else {
+                        by_value(Box::pin(self.export(&handle, select, layout)).await?, layout, &place)
                     }
                 }
                 Reference::File { path, name } => self.file(path.clone(), name.clone(), layout).await?,
-                Reference::Function(id) => self.function(id, environment, &mut resolved).await?,
+                Reference::Function(id) => {
+                    let snapshot = self.server.workspace.current().await?;
+                    let tool = self.function(&snapshot, id)?;
+                    if snapshot.engine_of(&tool.function, &tool.source) != environment.engine {
+                        return Err(not_lendable(id, "it runs in another engine"));
+                    }
+                    resolved.bring_along(snapshot.codebase(&tool.source), environment)?;
+                    let passed = Value::Function(resolved.functions.len());
+                    let description = format!("The function {}", tool.function.id);
+                    resolved.functions.push(tool);
+                    (Referent { passed, outline: Some(Summary::default().into()) }, description)
+                }
             };
             resolved.referents.push(referent);
+            resolved.descriptions.push(description);
         }
         Ok(resolved)
     }
 
     /// The value is in the worker that will run the call, so only its slot is passed.
-    async fn in_place(&self, handle: &Handle, select: &str, is_checked: bool, resolved: &mut Resolved) -> Result<Referent> {
+    async fn in_place(
+        &self,
+        handle: Arc<Handle>,
+        select: &str,
+        check: Check,
+        resolved: &mut Resolved,
+    ) -> Result<Referent> {
         let mut passed = Value::Handle(handle.holding.slot);
         let mut outline = Value::from(handle.summary.clone());
-        if !select.is_empty() || is_checked && !handle.summary.is_object {
+        if !select.is_empty() || check != Check::Nothing && !handle.summary.is_object {
+            let most_items = if check == Check::Elements { usize::MAX } else { ITEMS_CHECKED };
             // A part is held for the call, so that a property is read only once.
-            let delivery = Delivery::Outline { most_items: ITEMS_CHECKED, holds: !select.is_empty() };
+            let delivery = Delivery::Outline { most_items, holds: !select.is_empty() };
             let holding;
-            (outline, holding) = self.operate(handle, Operation::Read, select, None, delivery).await?.into_result()?;
+            (outline, holding) = self.operate(&handle, Operation::Read, select, None, delivery).await?.into_result()?;
             if !select.is_empty() {
                 passed = holding.as_ref().map_or_else(|| outline.clone(), |part| Value::Handle(part.slot));
                 resolved.parts.extend(holding);
             }
         }
-        let Summary { lineage, .. } = summarise(&outline, handle.layout());
-        let label = label(&outline, handle.layout());
-        if is_checked && !has_objects(&outline) && !crate::arguments::can_check(&outline) {
-            let slot = if let Value::Handle(slot) = passed { slot } else { handle.holding.slot };
-            outline = self.export_slot(handle, slot).await?;
-        }
-        Ok(Referent {
-            passed,
-            outline: Some(outline),
-            description: format!("{}{select}, from {}: {label}", handle.id, handle.origin.function.id),
-            object: Some((lineage, handle.origin.clone())),
-        })
+        let lineage = if let Value::Summary(summary) = &outline { summary.lineage.clone() } else { Vec::new() };
+        *resolved.in_worker.last_mut().expect("it has its place") = Some((lineage, handle));
+        Ok(Referent { passed, outline: Some(outline) })
     }
 
-    async fn file(&self, path: String, name: Option<String>, layout: Layout) -> Result<Referent> {
+    async fn file(&self, path: String, name: Option<String>, layout: Layout) -> Result<(Referent, String)> {
         let folders = self.data_folders().await?;
         unblock(move || {
             let path = folders.resolve(path)?;
             let mut value = functray_data_files::read(&path, name.as_deref())?;
             // In MATLAB, a file's column is a column.
             if let (Value::Array(array), Layout::Matlab) = (&mut value, layout)
-                && functray_base::files::has_extension(&path, "csv")
+                && has_extension(&path, "csv")
                 && array.shape.len() == 1
             {
                 array.shape.push(1);
             }
             let name = name.map(|name| format!("`{name}` in ")).unwrap_or_default();
-            Ok(by_value(value, layout, format!("{name}the file {}", path.display())))
+            Ok(by_value(value, layout, &format!("{name}the file {}", path.display())))
         })
         .await
     }
 
-    async fn function(&self, id: &str, environment: &mut Environment, resolved: &mut Resolved) -> Result<Referent> {
-        let snapshot = self.server.workspace.current().await?;
+    /// The function, if the caller may have another one call it.
+    fn function(&self, snapshot: &Snapshot, id: &str) -> Result<Tool> {
         let view = snapshot.view(&self.call.caller)?;
-        let refuse = |cause: &str| Error::invalid(format!("`$function` cannot be {id}: {cause}."));
-        let tool = view.find(id).ok_or_else(|| refuse("there is no such function"))?;
-        let member = tool.function.declaration.signature.member.as_ref();
+        let tool = view.find(id).ok_or_else(|| not_lendable(id, "there is no such function"))?;
         if tool.needs_approval {
-            return Err(refuse("each call of it needs the user's approval"));
+            return Err(not_lendable(id, "each call of it needs the user's approval"));
         }
-        if tool.function.is_builtin() || member.is_some_and(|it| it.role == Role::Method) {
-            return Err(refuse("it is no plain function"));
+        if tool.function.is_builtin() || tool.function.declaration.signature.takes_object() {
+            return Err(not_lendable(id, "it is no plain function"));
         }
-        if snapshot.engine_of(&tool.function, &tool.source) != environment.engine {
-            return Err(refuse("it runs in another engine"));
-        }
-        let codebase = snapshot.codebase(&tool.source);
-        if environment.codebases.iter().all(|known| known.key != codebase.key) {
-            // Both sources are on the path for this call, so neither may hide a file of the other.
-            let files = environment.codebases.iter().flat_map(|known| known.stamps.keys());
-            let names: std::collections::HashSet<_> = files.map(|file| stem_of(file)).collect();
-            let is_code = |file: &&std::path::PathBuf| functray_base::files::has_extension(file, "m");
-            if let Some(shared) = codebase.stamps.keys().filter(is_code).find(|it| names.contains(&stem_of(it))) {
-                return Err(refuse(&format!("both sources have a function `{}`", stem_of(shared))));
-            }
-            environment.codebases.push(codebase);
-        }
-        resolved.functions.push(crate::workspace::target(tool));
-        Ok(Referent {
-            passed: Value::Function(resolved.functions.len() - 1),
-            outline: Some(Summary { is_object: true, ..Summary::default() }.into()),
-            description: format!("the function {}", tool.function.id),
-            object: None,
-        })
+        Ok(tool.clone())
     }
 
     pub(super) async fn data_folders(&self) -> Result<DataFolders> {
@@ -175,31 +199,53 @@ impl Attempt<'_> {
         .await)
     }
 
-    /// A method must also be allowed under the class of the object that it is called on.
-    pub(crate) fn verdict_on_method(&self, tool: &Tool, object: Option<&Referent>) -> Result<Verdict> {
-        let Some((lineage, origin)) = object.and_then(|referent| referent.object.as_ref()) else {
-            return Err(Error::invalid(r#"`self` takes the object's handle, as {"$handle": "..."}."#));
+    /// What the rules in `snapshot` say of the call with these references. `object` is the position
+    /// of a method's `self` among them: a method must be allowed under that object's class too.
+    pub(crate) fn verdict_on_call(
+        &self,
+        snapshot: &Snapshot,
+        tool: &Tool,
+        resolved: &Resolved,
+        object: Option<usize>,
+    ) -> Result<Verdict> {
+        for handle in &resolved.handles {
+            self.check_origin(snapshot, handle)?;
+        }
+        for lent in &resolved.functions {
+            self.function(snapshot, &lent.function.id)?;
+        }
+        let own = if tool.needs_approval { Verdict::Ask } else { Verdict::Allow };
+        let signature = &tool.function.declaration.signature;
+        if !signature.takes_object() {
+            return Ok(own);
+        }
+        let object = object.and_then(|position| resolved.in_worker[position].as_ref());
+        let Some((lineage @ [class, ..], handle)) = object.map(|(lineage, it)| (&lineage[..], it)) else {
+            return Err(Error::invalid(r#"`self` takes the handle of an object of the class, as {"$handle": "..."}."#));
         };
-        let snapshot = self.server.workspace.snapshot();
-        let name = &tool.function.declaration.signature.function;
-        // The engine refuses what is no object of the class.
-        match lineage.first().map(|own| (own, Members::new(&snapshot, &self.call.caller, origin))) {
-            None => Ok(Verdict::Allow),
-            Some((own, members)) => match members?.verdict(lineage, name) {
-                Verdict::Deny => {
-                    let message = format!("A {} has no method `{name}` that this token may call.", own.name);
-                    Err(Error::new(ErrorCode::Unauthorized, message))
-                }
-                verdict => Ok(verdict),
-            },
+        let name = &signature.function;
+        match Members::new(snapshot, &self.call.caller, &handle.origin)?.verdict(lineage, name) {
+            Verdict::Deny => {
+                let message = format!("A {} has no method `{name}` that this token may call.", class.name);
+                Err(Error::new(ErrorCode::Unauthorized, message))
+            }
+            verdict => Ok(verdict.max(own)),
         }
     }
 }
 
-fn by_value(value: Value, layout: Layout, place: String) -> Referent {
-    let passed = value.into_layout(layout);
-    let description = format!("{place}: {}", label(&passed, layout));
-    Referent { passed, outline: None, description, object: None }
+fn not_lendable(id: &str, cause: &str) -> Error {
+    Error::invalid(format!("`$function` cannot be {}: {cause}.", functray_base::text::shorten(id, 200)))
+}
+
+fn by_value(mut passed: Value, layout: Layout, place: &str) -> (Referent, String) {
+    passed.lay_out(layout);
+    described(Referent { passed, outline: None }, layout, place)
+}
+
+fn described(referent: Referent, layout: Layout, place: &str) -> (Referent, String) {
+    let label = label(referent.outline.as_ref().unwrap_or(&referent.passed), layout);
+    (referent, format!("{place}: {label}"))
 }
 
 /// Its class and size, which take no look at the elements.

@@ -63,7 +63,8 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn step(&mut self, is_first: bool) -> Option<Step> {
-        match self.is_matlab {
+        let is_matlab = self.is_matlab;
+        match is_matlab {
             true if self.eat(".(") => self.quoted().filter(|_| self.eat(")")).map(Step::Name),
             true if self.eat("(") => self.subscripts(")").map(Step::Index),
             true if self.eat("{") => self.subscripts("}").map(Step::Cell),

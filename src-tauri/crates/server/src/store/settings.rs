@@ -1,12 +1,13 @@
-use std::{fs::File, path::PathBuf};
+use std::{fs::File, ops::RangeInclusive, path::PathBuf};
 
-use functray_base::{Home, Result, files};
+use functray_base::{Error, Home, Result, files, limits};
 use functray_engine::EngineChoice;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
 
 const FILE: &str = "settings.json";
+const RESULT_LIMITS: RangeInclusive<usize> = 1024..=limits::REQUEST_BYTES;
 
 /// The user's choices that are no secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +22,10 @@ pub struct Settings {
     pub startup_code: String,
     /// Where calls run, in place of their source's folder.
     pub working_folder: Option<PathBuf>,
+    /// Where `$file` may read and `save` may write, beside the working folder.
+    pub data_folders: Vec<PathBuf>,
+    /// In bytes of JSON. A larger value gives way to summaries.
+    pub result_limit: usize,
     pub history: bool,
     /// Whether the history holds arguments and results.
     pub record_arguments: bool,
@@ -35,6 +40,8 @@ impl Default for Settings {
             start_matlab_early: false,
             startup_code: String::new(),
             working_folder: None,
+            data_folders: Vec::new(),
+            result_limit: 8 * 1024,
             history: true,
             record_arguments: true,
         }
@@ -59,6 +66,12 @@ impl Store {
         }
         if let Some(folder) = &new.working_folder {
             files::require_folder(folder, "The working folder")?;
+        }
+        for folder in new.data_folders.iter().filter(|it| !old.data_folders.contains(it)) {
+            files::require_folder(folder, "The data folder")?;
+        }
+        if !RESULT_LIMITS.contains(&new.result_limit) {
+            return Err(Error::invalid("The result limit is from 1,024 bytes to 16 MB."));
         }
         self.home.write(FILE, &new)?;
         // This goes last, unlike in `update`: settings are read without the lock.

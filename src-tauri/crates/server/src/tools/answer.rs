@@ -13,7 +13,6 @@ use functray_engine::{Completion, Reply};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::escape::escape;
 use crate::{
     store::{State, results},
     unblock,
@@ -29,6 +28,15 @@ pub struct Answer {
     pub images: Vec<String>,
     pub structured: Option<Json>,
     pub is_error: bool,
+}
+
+pub(crate) struct Presentation {
+    /// A record is the structured content itself, as the built-in tools have it.
+    pub is_bare: bool,
+    /// A value of up to this size is not cut, though text of that size would be.
+    pub value_bytes: usize,
+    /// The value's handle, and what to say of it.
+    pub handle: Option<(String, Option<String>)>,
 }
 
 impl Answer {
@@ -58,10 +66,9 @@ impl Answer {
         self.texts.push(note);
     }
 
-    /// With `bare`, a record is the structured content itself, as the built-in tools have it.
     pub(crate) async fn render(
         completion: Completion,
-        bare: bool,
+        Presentation { is_bare, value_bytes, handle }: Presentation,
         home: &Home,
         state: &Arc<State>,
     ) -> Self {
@@ -71,12 +78,12 @@ impl Answer {
         // Codex drops images that come with structured content.
         let is_structured = value.is_some() && !is_error && images.is_empty();
         let last = error.map(|failure| Value::Text(failure.to_string())).or(value);
-        let mut last = last.unwrap_or("".into());
-        escape(&mut last);
+        let last = last.unwrap_or("".into());
 
-        let (mut text, is_whole) = start_of(ANSWER_BYTES, |to| spell(&last, to));
+        let room = if is_error { ANSWER_BYTES } else { ANSWER_BYTES.max(value_bytes) };
+        let (mut text, is_whole) = start_of(room, |to| spell(&last, to));
         let mut result = is_whole.then(|| json!(last));
-        if !is_whole || output.len() + text.len() > ANSWER_BYTES {
+        if !is_whole || output.len() + text.len() > room {
             let (home, state, uncut) = (home.clone(), state.clone(), text);
             (output, text) =
                 unblock(move || cut(&output, &last, &home, &Redactor::new(state.secrets()))).await;
@@ -85,15 +92,17 @@ impl Answer {
 
         let structured =
             is_structured.then(|| match result.unwrap_or_else(|| text.as_str().into()) {
-                record @ Json::Object(_) if bare => record,
+                record @ Json::Object(_) if is_bare => record,
                 result => {
                     let output = (!output.is_empty()).then(|| ("output".to_owned(), json!(output)));
-                    JsonObject::from_iter([("result".to_owned(), result)].into_iter().chain(output))
-                        .into()
+                    let handle = handle.as_ref().map(|(id, _)| ("handle".to_owned(), json!(id)));
+                    let result = [("result".to_owned(), result)];
+                    JsonObject::from_iter(result.into_iter().chain(handle).chain(output)).into()
                 }
             });
         let mut texts: Vec<_> =
             [output, text].into_iter().filter(|text| !text.is_empty()).collect();
+        texts.extend(handle.and_then(|(_, announcement)| announcement));
         if texts.is_empty() && images.is_empty() {
             texts.push(String::new());
         }

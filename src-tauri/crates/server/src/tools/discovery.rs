@@ -37,11 +37,17 @@ pub fn instructions(mode: Mode) -> String {
             " Any `helpers` in an answer are Functray's own tools: run one through call-func, with its name as the id."
         }
     };
+    let handles = "\n\nObjects and large values stay in their engine, and a result names them by a handle. Never copy \
+        such data into a call. For any argument, whatever its schema says, you can send {\"$handle\": \"ID\"}, \
+        with \"select\": \".bus(:,8)\" for a part; {\"$file\": \"PATH\", \"name\": \"COLUMN\"} for a .mat, .npy or \
+        .csv file; or {\"$function\": \"ID\"} for another of these functions. read-value shows or plots a part, and \
+        change-value changes, saves or releases one. A class is a function that returns a handle, which its \
+        methods take as `self`. Release an object, such as an instrument, when you are done with it.";
     format!(
         "{how}{helpers} Prefer them to writing the same calculation anew. They do not run in your working folder, so give \
          files as absolute paths. A list of numbers is a row, [[1], [2]] is a column, and a list of rows is a \
          matrix. NaN and infinities are the strings \"NaN\", \"Inf\" and \"-Inf\". The first MATLAB call can take \
-         half a minute."
+         half a minute.{handles}"
     )
 }
 

@@ -21,6 +21,7 @@ pub fn escape(value: &mut Value) {
                 if is_number_name(field) { wrap(field) } else { escape(field) }
             }
         }
+        Value::Summary(summary) => summary.content.iter_mut().for_each(escape),
         _ => {}
     }
 }
@@ -30,7 +31,7 @@ fn is_form(fields: &[(String, Value)]) -> bool {
         matches!(name.as_str(), "re" | "im") && serde_json::json!(field).is_number()
     };
     fields.len() == 2 && fields.iter().all(is_part)
-        || fields.iter().any(|(name, _)| crate::arguments::FORMS.contains(&name.as_str()))
+        || fields.iter().any(|(name, _)| crate::arguments::is_form_key(name))
 }
 
 fn wrap(value: &mut Value) {

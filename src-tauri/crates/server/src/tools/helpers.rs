@@ -3,7 +3,7 @@
 //! A new helper is a variant of [`Helper`], its row in [`Helper::spec`], and its arm in
 //! [`Session::help`]. Listing, discovery, rules and the check of arguments follow from those.
 
-use std::sync::LazyLock;
+use std::{ops::ControlFlow, sync::LazyLock};
 
 use functray_base::{Error, JsonObject, Result, text::shorten};
 use functray_catalog::{Annotations, FunctionRecord, InputSchema};
@@ -19,6 +19,8 @@ pub const HELPER_SCRIPT: &str = "functray__helpers";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Helper {
+    ReadValue,
+    ChangeValue,
     StartJob,
     CheckJob,
 }
@@ -35,7 +37,40 @@ struct Spec {
 
 impl Helper {
     fn spec(self) -> Spec {
+        const SELECT: &str = "A path to a part, in the spelling of the value's engine. MATLAB and Octave count \
+            from 1: .bus(:,8), (2:end), {2}. Python counts from 0: .name, [\"key\"], [0], [:,7].";
+        let handle = json!({"type": "string", "description": "The handle's id, as a result gave it."});
         match self {
+            Self::ReadValue => Spec {
+                name: "read-value",
+                title: "Read or plot a part of a held value, or list your handles",
+                description: "Gives a held value or a part of it, such as a field, a slice or an object's \
+                    property. A large part comes as a summary with its range, and a handle of its own. With \
+                    no handle, it lists yours.",
+                properties: json!({
+                    "handle": handle,
+                    "select": {"type": "string", "description": SELECT},
+                    "plot": {"type": "boolean", "default": false, "description": "Gives a picture of the numbers in place of them."},
+                }),
+                required: &[],
+                annotations: Annotations::READ_ONLY,
+            },
+            Self::ChangeValue => Spec {
+                name: "change-value",
+                title: "Change a part of a held value, save it to a file, or release it",
+                description: "With select and value, it gives a handle to a changed copy; an object's property \
+                    is set in place. With save, it writes the value, or the selected part, to a new file. With \
+                    release, it lets go of the value, which closes an object.",
+                properties: json!({
+                    "handle": handle,
+                    "select": {"type": "string", "description": SELECT},
+                    "value": functray_catalog::any_value("The part's new value, written as an argument would be."),
+                    "save": {"type": "string", "description": "The path of a new .mat, .npy or .csv file in a data folder."},
+                    "release": {"type": "boolean", "default": false, "description": "Lets go of the value."},
+                }),
+                required: &["handle"],
+                annotations: Annotations::default(),
+            },
             Self::StartJob => Spec {
                 name: "start-job",
                 title: "Start a long call in the background",
@@ -72,12 +107,17 @@ impl Helper {
 }
 
 impl Session {
-    /// Runs a helper that the caller has.
-    pub(super) async fn help(&self, helper: Helper, call: Call) -> Result<Answer> {
-        match helper {
+    /// Runs a helper that the caller has, unless it needs a worker and so is a call like any other.
+    pub(super) async fn help(&self, helper: Helper, mut call: Call) -> ControlFlow<Answer, Call> {
+        let answer = match helper {
             Helper::StartJob => Ok(self.start_job(call).await),
             Helper::CheckJob => self.check_job(call).await,
-        }
+            Helper::ReadValue | Helper::ChangeValue => {
+                call.function = helper.id();
+                return ControlFlow::Continue(call);
+            }
+        };
+        ControlFlow::Break(answer.unwrap_or_else(|fault| Answer::error(fault.message)))
     }
 }
 

@@ -9,7 +9,9 @@ mod mode;
 mod session;
 
 pub use answer::Answer;
+pub(crate) use answer::Presentation;
 pub use discovery::instructions;
+pub(crate) use escape::escape;
 pub use helpers::{HELPER_SCRIPT, HELPER_SET, Helper};
 pub use mode::Mode;
 pub use session::Session;

@@ -46,11 +46,11 @@ impl Session {
     /// A call of one of the user's functions, to submit.
     pub fn call_of(
         &self,
-        ToolCall { name, arguments, agent }: ToolCall,
+        ToolCall { name, arguments, agent, folder, whole }: ToolCall,
         progress: Progress,
     ) -> Call {
         let (caller, client) = (self.caller.clone(), self.client.clone());
-        Call { caller, client, agent, function: name, arguments, progress }
+        Call { caller, client, agent, function: name, arguments, folder, whole, progress }
     }
 
     pub(crate) async fn tools(&self) -> Result<Vec<FunctionRecord>> {
@@ -97,7 +97,7 @@ impl Session {
         }
     }
 
-    /// Gives the call of a function that this stands for, or answers it if it stands for none.
+    /// Gives the call to submit that this stands for, or answers it if it stands for none.
     async fn resolve(&self, mut call: Call) -> ControlFlow<Answer, Call> {
         if self.mode != Mode::Basic {
             let named = match call.function.as_str() {
@@ -114,8 +114,7 @@ impl Session {
         if let Some(helper) = Helper::find(&call.function)
             && self.view().await.is_ok_and(|view| view.helpers.contains(&helper))
         {
-            let answer = self.help(helper, call).await;
-            return Break(answer.unwrap_or_else(|fault| Answer::error(fault.message)));
+            return self.help(helper, call).await;
         }
         Continue(call)
     }

@@ -2,11 +2,12 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use functray_catalog::{Function, Language, LoadedSource, SourceKind};
-use functray_engine::{Arguments, Codebase, EngineId, Entry, Environment, Invocation, Target};
+use functray_base::{Error, Result, text::shorten};
+use functray_catalog::{Function, Language, LoadedSource, Role, SourceKind};
+use functray_engine::{Codebase, EngineId, Environment, Method, Target};
 
 use super::Snapshot;
-use crate::access::{Caller, Tool};
+use crate::access::Tool;
 
 /// DataFlux scripts keep no state, so their calls overlap unless the user says otherwise.
 const SCRIPT_WORKERS: usize = 4;
@@ -22,6 +23,23 @@ pub(crate) fn dedicated(LoadedSource { source, .. }: &LoadedSource) -> Option<Pa
     source.workers.is_some_and(|workers| workers > 1).then(|| source.path.clone())
 }
 
+pub(crate) fn target(Tool { function, source, .. }: &Tool) -> Target {
+    let signature = &function.declaration.signature;
+    let member = signature.member.as_ref();
+    Target {
+        name: member.map_or(&signature.function, |member| &member.class).clone(),
+        module: signature.module.clone(),
+        method: member.filter(|member| member.role != Role::Constructor).map(|member| Method {
+            name: signature.function.clone(),
+            is_static: member.role == Role::Static,
+        }),
+        file: source.code_file(function),
+        chooses_outputs: signature.most_outputs.is_some(),
+        takes_strings: signature.takes_strings,
+        adapted: source.is_adapted(function),
+    }
+}
+
 impl Snapshot {
     pub fn engine_of(&self, function: &Function, source: &LoadedSource) -> EngineId {
         match function.declaration.signature.language {
@@ -31,43 +49,33 @@ impl Snapshot {
         }
     }
 
-    pub(crate) fn invocation(
-        &self,
-        tool: &Tool,
-        caller: &Caller,
-        arguments: Arguments,
-    ) -> Invocation {
+    /// `set` names the source whose folders evaluated code is to see.
+    pub(crate) fn environment_of(&self, tool: &Tool, set: Option<&str>) -> Result<Environment> {
         let Tool { function, source, .. } = tool;
         let engine = self.engine_of(function, source);
-        let caller = caller.token().unwrap_or_default().to_owned();
-        let timeout = function.declaration.timeout;
-        if let Some(builtin) = function.builtin {
-            // Evaluated code can call the functions of every extension file.
-            let sources = self.catalog.sources.iter();
-            let sources = sources.filter(|loaded| loaded.source.kind == SourceKind::ExtensionFile);
-            let environment = self.environment(engine, sources);
-            return Invocation {
-                environment,
-                entry: Entry::Builtin(builtin),
-                caller,
-                arguments,
-                timeout,
+        if function.is_builtin() {
+            let has_set = |loaded: &LoadedSource| {
+                let is_in_set = |it: &Arc<Function>| {
+                    Some(it.set.as_str()) == set && self.engine_of(it, loaded) == engine
+                };
+                set.is_some() && loaded.functions.iter().any(is_in_set)
             };
+            let (named, others): (Vec<_>, Vec<_>) =
+                self.catalog.sources.iter().partition(|loaded| has_set(loaded));
+            if let (Some(set), []) = (set, &named[..]) {
+                let (name, set) = (engine.name(), shorten(set, 80));
+                return Err(Error::not_found(format!("No source on {name} has the set `{set}`.")));
+            }
+            // Evaluated code can call the functions of every extension file.
+            let others = others.into_iter().filter(|it| it.source.kind == SourceKind::ExtensionFile);
+            return Ok(self.environment(engine.clone(), named.into_iter().chain(others)));
         }
-        let signature = &function.declaration.signature;
-        let entry = Entry::Function(Target {
-            name: signature.function.clone(),
-            file: source.code_file(function),
-            chooses_outputs: signature.most_outputs.is_some(),
-            takes_strings: signature.takes_strings,
-            adapted: source.is_adapted(function),
-        });
         let mut environment = self.environment(engine, [source]);
-        if signature.language != Language::Python {
+        if function.declaration.signature.language != Language::Python {
             environment.workers = source.source.workers.unwrap_or(1);
             environment.dedicated_to = dedicated(source);
         }
-        Invocation { environment, entry, caller, arguments, timeout }
+        Ok(environment)
     }
 
     pub(crate) fn environment<'a>(
@@ -81,6 +89,7 @@ impl Snapshot {
             dedicated_to: None,
             codebases: Vec::new(),
             setup: self.setup.clone(),
+            worker: None,
         };
         for loaded in sources {
             environment.codebases.push(self.codebase(loaded));
@@ -93,7 +102,7 @@ impl Snapshot {
     }
 
     /// One for each version of a source, which is how a worker knows that it is unchanged.
-    fn codebase(&self, loaded: &Arc<LoadedSource>) -> Arc<Codebase> {
+    pub(crate) fn codebase(&self, loaded: &Arc<LoadedSource>) -> Arc<Codebase> {
         let mut known = self.codebases.lock();
         if let Some((_, codebase)) = known.iter().find(|(source, _)| Arc::ptr_eq(source, loaded)) {
             return codebase.clone();

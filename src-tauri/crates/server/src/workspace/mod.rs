@@ -10,7 +10,7 @@ use std::sync::{Arc, atomic::AtomicU64};
 
 use functray_base::{Home, Result};
 use functray_catalog::Loader;
-pub(crate) use invocation::{dedicated, python_engine};
+pub(crate) use invocation::{dedicated, python_engine, target};
 pub use options::{Options, StateNeeded};
 use parking_lot::Mutex;
 pub(crate) use refresh::Refresh;

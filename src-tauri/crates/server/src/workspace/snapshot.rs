@@ -1,4 +1,4 @@
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use functray_base::{Error, ErrorCode, Result, files::Stamp};
 use functray_catalog::{Catalog, Function, LoadRules, LoadedSource, Loader, Omission};
@@ -72,15 +72,19 @@ impl Snapshot {
         self.setup.matlab_kind
     }
 
+    /// Those that do not depend on the caller.
+    pub(crate) fn data_folders(&self) -> Vec<PathBuf> {
+        self.setup.working_folder.iter().chain(&self.settings.data_folders).cloned().collect()
+    }
+
     /// Why a name is not served, if the caller's rules would allow it.
     pub(crate) fn why_left_out(&self, caller: &Caller, name: &str) -> Option<&str> {
-        let token = caller.token().map(|id| self.state.token(id)).transpose().ok()?;
-        let rules = token.map(|token| Rules::parse(&token.rules)).transpose().ok()?;
+        let view = self.view(caller).ok()?;
         let mut omissions = self.catalog.sources.iter().flat_map(|source| &source.omissions);
         let found = omissions.find(|Omission { function, .. }| {
             let own = &function.declaration.name;
             [&function.id, own, &own.replace('.', "_")].iter().any(|known| *known == name)
-                && rules.as_ref().is_none_or(|rules| rules.would_allow(function))
+                && view.rules.as_ref().is_none_or(|rules| rules.would_allow(function))
         });
         found.map(|omission| omission.reason.as_str())
     }
@@ -108,7 +112,9 @@ impl Snapshot {
         };
         let is_left = |helper: &Helper| !rules.as_ref().is_some_and(|rules| rules.deny(*helper));
         let helpers = (*caller != Caller::StandIn).then(|| Helper::all().filter(is_left).collect());
-        let view = Arc::new(View::new(&self.catalog, verdict, helpers));
+        let mut view = View::new(&self.catalog, verdict, helpers);
+        view.rules = rules;
+        let view = Arc::new(view);
         self.views.lock().insert(caller.clone(), view.clone());
         Ok(view)
     }
