@@ -58,6 +58,8 @@ struct Lexer<'a> {
 
 const OCTAVE_OPERATORS: [&str; 10] = ["!=", "+=", "-=", "*=", "/=", "^=", "|=", "&=", "**", "!"];
 const LONG_OPERATORS: [&str; 10] = ["==", "~=", "<=", ">=", "&&", "||", ".*", "./", ".\\", ".^"];
+/// In tokens.
+const LONG_MATRIX: usize = 4096;
 const BLANKS: [char; 2] = [' ', '\t'];
 
 fn in_name(letter: char) -> bool {
@@ -169,6 +171,30 @@ impl<'a> Lexer<'a> {
             }
         }
         self.skip_line();
+        self.rows_of_numbers();
+    }
+
+    /// Far into a matrix, lines that hold only numbers become one token. Data files have millions of
+    /// them, and no reader looks at each.
+    fn rows_of_numbers(&mut self) {
+        let is_long = self.brackets.last().is_some_and(|open| self.tokens.len() - open > LONG_MATRIX);
+        // In a file whose lines end in a lone `\r`, each line would search the rest in vain.
+        if !is_long || !self.text[..self.at].ends_with('\n') {
+            return;
+        }
+        if !self.rest_of_line().contains(|letter: char| letter.is_ascii_digit()) {
+            return;
+        }
+        let rest = self.rest().as_bytes();
+        let plain = rest.iter().position(|byte| {
+            !matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-' | b';' | b',' | b' ' | b'\t' | b'\r' | b'\n')
+        });
+        let plain = &rest[..plain.unwrap_or(rest.len())];
+        let Some(end) = memchr::memrchr(b'\n', plain) else { return };
+        let rows = &self.rest()[..end];
+        let rows = rows.strip_suffix('\r').unwrap_or(rows);
+        self.push(Class::Number, rows.len());
+        self.line += memchr::memchr_iter(b'\n', rows.as_bytes()).count();
     }
 
     fn comment(&mut self) {

@@ -6,6 +6,7 @@ use std::ops::Range;
 pub enum Class {
     Name,
     Keyword,
+    /// Far into a long matrix, one stands for many rows.
     Number,
     /// `'text'`
     Chars,

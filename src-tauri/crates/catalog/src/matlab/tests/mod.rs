@@ -303,3 +303,14 @@ fn a_file_in_mid_edit_is_broken_at_its_line() {
         unnamable.declarations.is_empty() && unnamable.problems[0].cause.contains("`f - Copy`")
     );
 }
+
+#[test]
+fn a_long_matrix_keeps_the_lines_after_it_and_is_no_default() {
+    let rows = "1 -2.5e3;\n\n3, 4 % a note ]\n5 6\n7 8\n".repeat(2_000);
+    let text = format!("function f(x)\nif nargin < 1, x = [\n{rows}]; end\n");
+    assert_eq!(declaration(&text).input_schema.parse()["properties"]["x"].get("default"), None);
+    for line_end in ["\n", "\r\n", "\r"] {
+        let reading = read(Path::new("f.m"), &format!("{text}y = (").replace('\n', line_end));
+        assert_eq!(reading.problems[0].line, Some(10_004));
+    }
+}
