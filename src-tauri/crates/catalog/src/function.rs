@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Annotations, Builtin, Declaration, InputSchema, Source, advertised, walk::package_root,
+    Annotations, Builtin, Declaration, InputSchema, Language, Source, advertised,
+    walk::package_root,
 };
 
 /// A function with its place in the catalog.
@@ -52,7 +53,11 @@ pub struct FunctionRecord {
 }
 
 impl Function {
-    pub fn new(source: &Source, file: &Path, declaration: Declaration) -> Self {
+    pub fn new(source: &Source, file: &Path, mut declaration: Declaration) -> Self {
+        let language = &mut declaration.signature.language;
+        if *language == Language::Matlab && source.language == Some(Language::Octave) {
+            *language = Language::Octave;
+        }
         let (set, script) = script_of(source, file);
         let category = declaration.category.as_ref().or(source.category.as_ref());
         Self {

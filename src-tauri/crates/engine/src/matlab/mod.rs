@@ -19,9 +19,10 @@ use context::{Context, Contexts};
 use conversation::Conversation;
 use functray_base::{Builtin, Outputs, Result, Value, files::stem_of};
 use functray_matlab_syntax::folders::package_root;
-use functray_octave_compat::COPY_PREFIX;
+use functray_octave_compat::{Call, without_own_names};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tape::Texts;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -104,15 +105,15 @@ impl MatlabWorker {
         Invocation { environment, arguments, .. }: &Invocation,
         interrupt: &CancellationToken,
     ) -> Result<Reply, WorkerError> {
+        let texts = self.prepare_call(target, environment).await?;
         let callee = self.declare(self.callee(target, &arguments.outputs, environment)).await?;
-        let as_string = target.takes_strings && self.evaluator.is_none();
         let positional = arguments.positional.iter();
         let mut inputs: Vec<_> =
-            positional.map(|value| (value.as_ref().unwrap_or(&Value::Null), as_string)).collect();
+            positional.map(|value| (value.as_ref().unwrap_or(&Value::Null), texts)).collect();
         let names: Vec<Value> =
             arguments.named.iter().map(|(name, _)| name.as_str().into()).collect();
         for (name, (_, value)) in names.iter().zip(&arguments.named) {
-            inputs.extend([(name, false), (value, as_string)]);
+            inputs.extend([(name, Texts::Chars), (value, texts)]);
         }
         let mut reply = self.conversation.call(callee, inputs, interrupt).await?;
 
@@ -131,6 +132,26 @@ impl MatlabWorker {
         Ok(reply)
     }
 
+    /// Readies Octave for adapted code, or refuses the call. Returns how its texts are passed.
+    async fn prepare_call(
+        &mut self,
+        target: &Target,
+        environment: &Environment,
+    ) -> Result<Texts, WorkerError> {
+        let Some(evaluator) = &mut self.evaluator else {
+            return Ok(if target.takes_strings { Texts::Strings } else { Texts::Chars });
+        };
+        let adaptation =
+            if target.adapted { (environment.codebases[0].adaptation)() } else { Arc::default() };
+        evaluator.divert(&adaptation.diversions, &mut self.conversation).await?;
+        match target.file.as_ref().and_then(|file| adaptation.calls.get(file)) {
+            Some(Call::Refused(problem)) => Err(problem.to_string().into()),
+            Some(Call::WithStrings { in_lists: true }) => Ok(Texts::Strings),
+            Some(Call::WithStrings { in_lists: false }) => Ok(Texts::StringsOutsideLists),
+            Some(Call::WithText) | None => Ok(Texts::Chars),
+        }
+    }
+
     async fn call_builtin(
         &mut self,
         builtin: Builtin,
@@ -142,7 +163,9 @@ impl MatlabWorker {
         let arguments =
             builtin::arguments(builtin, given, self.evaluator.as_mut(), &mut self.conversation)
                 .await?;
-        self.conversation.call(callee, arguments.iter().map(|it| (it, false)), interrupt).await
+        self.conversation
+            .call(callee, arguments.iter().map(|it| (it, Texts::Chars)), interrupt)
+            .await
     }
 
     /// A restart would cost the workspace, so changed `env` values are set in place.
@@ -193,7 +216,7 @@ impl MatlabWorker {
     }
 
     fn keep_users_frames(&self, failure: &mut Failure, environment: &Environment) {
-        failure.message = failure.message.replace(COPY_PREFIX, "");
+        failure.message = without_own_names(&failure.message);
         for frame in &mut failure.frames {
             let evaluated = || self.evaluator.as_ref()?.copies.original_of(&frame.file);
             if let Some(original) = self.contexts.original_of(&frame.file).or_else(evaluated) {
@@ -234,6 +257,10 @@ impl Worker for MatlabWorker {
         let mut reply = match &invocation.entry {
             Entry::Function(target) => self.call_function(target, invocation, interrupt).await?,
             Entry::Builtin(builtin) => {
+                if let Some(evaluator) = &mut self.evaluator {
+                    let codebases = invocation.environment.codebases.iter();
+                    evaluator.declared = codebases.flat_map(|it| it.dialects.clone()).collect();
+                }
                 self.call_builtin(*builtin, &invocation.arguments.positional, interrupt).await?
             }
         };
