@@ -30,7 +30,7 @@ def test_a_folder_serves_its_public_functions(functray, tmp_path):
     write(lab / "script.m", "x = 1;")
     write(lab / "Pump.m", "classdef Pump\nend")
     records = {record["title"]: record for record in functray.list("--functions", lab)}
-    assert records.keys() == {"Double it", "geo.area"}
+    assert records.keys() == {"Double it", "geo.area", "Pump"}
     assert records["Double it"]["category"] == "sums"
     result = functray.call(records["geo.area"]["id"], {"w": 2, "h": 3}, "--functions", lab)
     assert result["structuredContent"] == {"result": 6}

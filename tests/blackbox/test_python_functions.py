@@ -286,7 +286,7 @@ def test_a_folder_is_read_without_running_anything(functray, lab):
     for skipped in ["ignored", ".hidden/a", "private/a", "tests/a", "env/a"]:
         write(lab / f"{skipped}.py", "def skipped(): ...")
     listed = functray.list("--functions", lab, "--python", "no-such-python")
-    assert sorted(function["name"] for function in listed) == ["good", "one"]
+    assert sorted(function["name"] for function in listed) == ["Beam", "good", "one"]
     problems = functray.fail("check", "--functions", lab)
     assert "busy.py:2" in problems and "would run work()" in problems
     assert "broken.py:2" in problems
@@ -297,7 +297,7 @@ def test_a_folder_is_read_without_running_anything(functray, lab):
 def test_a_file_as_windows_saves_it_works(functray, lab):
     code = 'def hi(name: str):\r\n\t"""Grüße.\r\n\r\n\tCategory: talk\r\n\t"""\r\n\treturn name'
     (lab / "Hi There.PY").write_text(code, encoding="utf-8-sig", newline="")
-    [function] = functray.list("--functions", lab)
+    [function] = functray.list("--functions", lab, "--include", "hi *.py")
     assert (function["description"], function["category"]) == ("Grüße.", "talk")
     assert text(functray.call("hi", {"name": "é"}, "--functions", lab)) == "é"
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+import sys
 
+import pytest
 from harness import eventually, extension_file, text, tool, write
 from harness.matlab import matlab_root
 
@@ -281,3 +283,58 @@ def test_the_examples_have_no_problem(functray):
     functray.run("source", "add", "--examples")
     assert "0 problems" in functray.run("check").stdout
     assert len(functray.list()) > 6
+
+
+def test_a_module_is_found_and_read_without_being_imported(functray, tmp_path):
+    site = tmp_path / "site é"
+    write(site / "kit/__init__.py", "open('imported', 'w').close()")
+    write(site / "kit/filters/__init__.py", "from ._design import *")
+    write(site / "kit/filters/_design.py", "def gain(x): pass\nclass Notch:\n def run(self): pass")
+    write(tmp_path / "json.py", "raise SystemExit('the working folder was searched')")
+    functray.env["PYTHONPATH"] = str(site)
+    module = ("--module", "kit.filters", "--python", sys.executable)
+    expected = {f"kit.filters__filters.{name}" for name in ("gain", "Notch", "Notch.run")}
+    assert set(ids(functray.list(*module))) == expected
+
+    functray.run("source", "add", *module)
+    assert {record["name"] for record in functray.list()} == {"gain", "Notch", "Notch_run"}
+    assert not (tmp_path / "imported").exists()
+    (site / "kit").rename(site / "old")
+    assert "source add --module kit.filters" in functray.run("check", check=False).stdout
+    functray.run("source", "remove", "kit.filters")
+    assert "kit.filters" not in functray.run("source", "list").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("no_such.module", "has no module"), ("sys", "no Python source"), ("a b", "scipy.signal")],
+)
+def test_a_module_that_cannot_be_served_is_refused(functray, name, cause):
+    done = functray.run("source", "add", "--module", name, "--python", sys.executable, check=False)
+    assert done.returncode != 0
+    assert cause in done.stderr
+
+
+def test_excluded_files_and_dependencies_can_be_called_but_are_not_served(functray, tmp_path):
+    write(tmp_path / "lab/total.m", "function y = total()\ny = part() + unit();")
+    write(tmp_path / "lab/lib/part.m", "function y = part()\ny = 1;")
+    write(tmp_path / "lab/api.py", "import units\ndef scale(): return units.SCALE")
+    write(tmp_path / "deps/si/unit.m", "function y = unit()\ny = 10;")
+    write(tmp_path / "deps/units.py", "SCALE = 3\ndef other(): pass")
+    functray.run("source", "add", "--functions", "lab", "--exclude", "lib", "--path", "deps")
+    functray.run("source", "add", "--functions", "lab", "--category", "sums")
+    assert ids(functray.list()) == ["lab__api.scale", "lab__total.total"]
+    assert text(functray.call("total")) == "11"
+    assert text(functray.call("scale")) == "3"
+    functray.run("source", "add", "--functions", "lab", "--exclude", "")
+    assert "lib__part.part" in ids(functray.list())
+
+
+def test_classes_can_be_turned_off_and_stay_so(functray, tmp_path):
+    write(tmp_path / "lab/rig.py", "def idle(): pass\nclass Pump:\n def start(self): pass")
+    added = functray.run("source", "add", "--functions", "lab", "--classes", "false")
+    assert "--classes true" in added.stdout
+    functray.run("source", "add", "--functions", "lab", "--set", "a")
+    assert ids(functray.list()) == ["a__rig.idle"]
+    functray.run("source", "add", "--functions", "lab", "--classes", "true")
+    assert ids(functray.list()) == ["a__rig.idle", "a__rig.Pump", "a__rig.Pump.start"]

@@ -6,10 +6,13 @@ use clap::{
     Args, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use functray_base::Home;
+use functray_base::{Home, files};
 use functray_catalog::{Language, MOST_WORKERS, Source, SourceKind};
 use functray_engine::EngineChoice;
-use functray_server::workspace::{Options, StateNeeded};
+use functray_server::{
+    Workspace,
+    workspace::{Options, StateNeeded},
+};
 use strum::VariantNames;
 
 use crate::{connect, env, functions, log, serve, settings, source, stand_in, token};
@@ -78,6 +81,27 @@ pub struct Sources {
     /// A .m or .py file or a folder, whose public functions are served
     #[arg(long, value_name = "PATH")]
     functions: Vec<PathBuf>,
+    /// An installed Python module, whose exports are served
+    #[arg(long, value_name = "NAME")]
+    module: Vec<String>,
+}
+
+/// How much of each given source is served. An empty value clears a saved list.
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "What each given source serves")]
+pub struct Selection {
+    /// Serve only the files that match, as in .gitignore
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Do not serve the files that match; served code can still call them
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// A folder of dependencies, which served code can call
+    #[arg(long, value_name = "DIR")]
+    path: Vec<OsString>,
+    /// Serve classes and their methods, as a new source does
+    #[arg(long, value_name = "BOOL")]
+    classes: Option<bool>,
 }
 
 /// What to serve, and on which engines.
@@ -85,6 +109,8 @@ pub struct Sources {
 pub struct Serving {
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    selection: Selection,
     /// What runs MATLAB code; auto prefers MATLAB
     #[arg(long, help_heading = "Engines", value_parser = one_of::<EngineChoice>())]
     engine: Option<EngineChoice>,
@@ -107,7 +133,28 @@ impl Sources {
         let declared = self.extension_file.iter().flat_map(|list| Source::extension_files(list));
         let scripts = self.scripts.iter().map(|path| Source::new(SourceKind::Scripts, path));
         let functions = self.functions.iter().map(|path| Source::new(SourceKind::Functions, path));
-        declared.chain(scripts).chain(functions).collect()
+        let modules = self.module.iter().map(|name| Source::module(name));
+        declared.chain(scripts).chain(functions).chain(modules).collect()
+    }
+}
+
+impl Selection {
+    /// The source with the options that were given in place of its own.
+    pub fn apply(&self, mut source: Source) -> Source {
+        let written =
+            |globs: &[String]| globs.iter().filter(|it| !it.is_empty()).cloned().collect();
+        if !self.include.is_empty() {
+            source.include = written(&self.include);
+        }
+        if !self.exclude.is_empty() {
+            source.exclude = written(&self.exclude);
+        }
+        if !self.path.is_empty() {
+            let folders = self.path.iter().filter(|folder| !folder.is_empty());
+            source.dependencies = folders.map(|folder| files::resolve(folder.as_ref())).collect();
+        }
+        source.classes = self.classes.unwrap_or(source.classes);
+        source
     }
 }
 
@@ -121,11 +168,17 @@ impl Serving {
             .into_vec()
             .into_iter()
             .map(|source| Source { workers, language: self.language, ..source })
-            .collect();
+            .map(|source| Workspace::locate(self.selection.apply(source), self.python.as_deref()))
+            .collect::<Result<_, _>>()?;
         anyhow::ensure!(!names_files || !sources.is_empty(), "--extension-file was given no file.");
         anyhow::ensure!(
             self.language.is_none() || !sources.is_empty(),
             "--language needs a source. For a saved one, use `functray source add --language`."
+        );
+        anyhow::ensure!(
+            self.selection == Selection::default() || !sources.is_empty(),
+            "--include, --exclude, --path and --classes need a source. For a saved one, give them to \
+             `functray source add`."
         );
         Ok(Options {
             sources,

@@ -60,13 +60,8 @@ fn source() -> LoadedSource {
         ),
     ];
     let source = Source {
-        kind: SourceKind::ExtensionFile,
-        path: Path::new(BUILTIN_SET).join("matlab"),
-        set: None,
         category: Some("matlab".to_owned()),
-        python: None,
-        workers: None,
-        language: None,
+        ..Source::at(SourceKind::ExtensionFile, Path::new(BUILTIN_SET).join("matlab"))
     };
     let functions = tools.map(|(builtin, name, title, description, parameters)| {
         let property = |&(name, text)| (name, json!({"type": "string", "description": text}));

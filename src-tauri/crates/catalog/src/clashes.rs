@@ -88,7 +88,7 @@ fn clash(
         rival.file.display()
     );
     let fix = match *source == position {
-        true => "Rename one of the files or folders, or name one in an .ignore file.",
+        true => "Rename one of the files or folders, or leave one out with --exclude.",
         false => "Add one source with a set of its own (--set NAME), or rename a file or folder.",
     };
     Some((Problem::new(&function.file, cause, fix), ID_CLASHES))

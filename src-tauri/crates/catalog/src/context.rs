@@ -15,6 +15,9 @@ use crate::{filter::Filter, matlab, python};
 #[derive(Default)]
 pub(crate) struct Context {
     pub classes: bool,
+    /// Only a `def` is served, under its own name or one in `__all__`, and in a folder none from a
+    /// file with a loop. That is all that the tokens of a source saved with no `classes` were granted.
+    pub plain_functions_only: bool,
     pub on_octave: bool,
     pub filter: Filter,
     pub served: HashSet<PathBuf>,

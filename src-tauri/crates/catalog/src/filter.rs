@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use functray_base::files::folder_of;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::Source;
 
 /// The default lets every file through.
 #[derive(Default)]
@@ -15,19 +18,15 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
-    /// Globs are written as in a `.gitignore` file in `root`. The error is a sentence.
-    pub fn new(
-        root: &Path,
-        include: &[String],
-        exclude: &[String],
-        dependencies: &[PathBuf],
-    ) -> Result<Self, String> {
+    /// Globs are written as in a `.gitignore` file at the top of the source. The error is a sentence.
+    pub fn of(source: &Source) -> Result<Self, String> {
+        let root = if source.path.is_dir() { &source.path } else { folder_of(&source.path) };
         let is_within = |folder: &&PathBuf| folder.starts_with(root) && *folder != root;
         Ok(Self {
             root: root.to_owned(),
-            include: matcher(include)?,
-            exclude: matcher(exclude)?,
-            dependencies: dependencies.iter().filter(is_within).cloned().collect(),
+            include: matcher(&source.include)?,
+            exclude: matcher(&source.exclude)?,
+            dependencies: source.dependencies.iter().filter(is_within).cloned().collect(),
         })
     }
 
@@ -51,11 +50,12 @@ fn matcher(globs: &[String]) -> Result<Option<Gitignore>, String> {
     builder.case_insensitive(true).map_err(|error| error.to_string())?;
     builder.allow_unclosed_class(false);
     for glob in globs {
+        let glob = &glob.replace(std::path::MAIN_SEPARATOR, "/");
         if glob.starts_with(['!', '#']) || glob.split('/').any(|part| part == "..") {
             return Err(format!("The glob `{glob}` cannot start with ! or #, or hold `..`."));
         }
         let line = glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob);
-        builder.add_line(None, line).map_err(|error| format!("There is an {error}."))?;
+        builder.add_line(None, line).map_err(|error| format!("A glob is wrong: {error}."))?;
     }
     builder.build().map(Some).map_err(|error| format!("The globs cannot be used: {error}."))
 }

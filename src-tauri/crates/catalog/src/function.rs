@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Annotations, Builtin, Declaration, InputSchema, Language, Source, advertised,
+    Annotations, Builtin, Declaration, InputSchema, Language, Source, advertised, matlab,
     walk::package_root,
 };
 
@@ -114,6 +114,13 @@ pub(super) fn compile_schema(schema: &Value) -> Result<jsonschema::Validator, St
 
 /// The file's `SET` and its `SET__SCRIPT`.
 pub(super) fn script_of(source: &Source, file: &Path) -> (String, String) {
+    // A module's ids stay the same when it moves code between its files.
+    if let Some(module) = &source.module {
+        let set = source.set.as_ref().unwrap_or(module);
+        let script = module.rsplit('.').next().unwrap_or(module);
+        return (set.clone(), format!("{set}__{script}"));
+    }
+    let file = &matlab::outside_class_folder(file);
     let (stem, folder) = (files::stem_of(file), files::name_of(package_root(file)));
     let own = stem.split_once("__").filter(|(set, script)| {
         files::has_extension(file, "py") && !set.is_empty() && !script.is_empty()

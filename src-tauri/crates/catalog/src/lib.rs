@@ -11,6 +11,7 @@ pub mod extension;
 mod filter;
 mod function;
 mod input_schema;
+mod installed;
 mod kind;
 mod loaded;
 mod loader;

@@ -6,7 +6,7 @@ use std::{
 
 use functray_base::{
     Problem,
-    files::{Stamp, folder_of, has_extension},
+    files::{Stamp, has_extension},
 };
 use functray_octave_compat::{Adaptation, Adapter, Dialect, Entry, Project};
 use parking_lot::Mutex;
@@ -44,9 +44,8 @@ pub struct Omission {
 
 impl LoadedSource {
     pub(super) fn empty(source: Source) -> Self {
-        let folder = if source.path.is_dir() { &source.path } else { folder_of(&source.path) };
         Self {
-            folders: vec![folder.to_owned()],
+            folders: vec![source.folder().to_owned()],
             source,
             functions: Vec::new(),
             problems: Vec::new(),

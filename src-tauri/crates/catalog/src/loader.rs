@@ -41,7 +41,7 @@ impl Loader {
         catalog: &Catalog,
     ) -> Result<Arc<LoadedSource>, Problem> {
         let mut known = KnownSource::default();
-        let mut loaded = known.scanner.scan(source, true);
+        let mut loaded = known.scanner.scan(source, rules, true);
         let others = catalog.sources.iter().map(Arc::as_ref);
         let others = others.filter(|other| !other.source.is_same_as(source));
         let taken: usize = others.clone().map(|other| other.functions.len()).sum();
@@ -69,7 +69,7 @@ impl Loader {
             if scanned.iter().any(|earlier| earlier.source.is_same_as(source)) {
                 continue;
             }
-            let mut loaded = self.known_source(source).scanner.scan(source, reread);
+            let mut loaded = self.known_source(source).scanner.scan(source, rules, reread);
             if loaded.functions.len() > room {
                 loaded.functions.clear();
                 loaded.problems = vec![too_many_functions(&source.path)];

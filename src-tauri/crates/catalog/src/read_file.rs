@@ -12,7 +12,9 @@ use functray_base::{
 };
 
 use crate::{
-    Declaration, Function, LeftOut, Omission, Reading, Source, SourceKind, extension, matlab,
+    Declaration, Function, LeftOut, Omission, Reading, Source, SourceKind,
+    context::Context,
+    extension, matlab,
     python::{self, Serve},
     source_text::{self, Unreadable},
 };
@@ -33,8 +35,14 @@ pub(super) struct ReadFile {
 
 impl ReadFile {
     /// Reads a file for the functions that it declares.
-    pub fn served(source: &Source, file: &Path, in_folder: bool, last: Option<&Self>) -> Self {
-        let mut read = Self::stamped(file);
+    pub fn served(
+        source: &Source,
+        file: &Path,
+        context: &Arc<Context>,
+        last: Option<&Self>,
+    ) -> Self {
+        let mut read = Self::stamped(file, context.stamp(file));
+        let in_folder = source.is_folder();
         let wrong_kind = if in_folder { None } else { source.wrong_kind_of_path() };
         let reading = match (source_text::read(file), wrong_kind) {
             (Err(Unreadable::Io(cause)), _) => {
@@ -57,10 +65,11 @@ impl ReadFile {
             }
             (Ok(text), _) => {
                 read.is_unusable = matlab::wrong_extension(file).is_some();
-                read_text(source, file, &text, in_folder)
+                read_text(source, file, &text, in_folder, context)
             }
         };
-        read.stamps.extend(reading.depends_on.iter().map(|file| (file.clone(), Stamp::of(file))));
+        read.stamps
+            .extend(reading.depends_on.iter().map(|file| (file.clone(), context.stamp(file))));
         read.problems = reading.problems;
         if let Some(last) = last.filter(|last| reading.broken && !last.functions.is_empty()) {
             return Self {
@@ -84,7 +93,7 @@ impl ReadFile {
 
     /// Reads a file that is not served, only to see that an engine can run it.
     pub fn helper(file: &Path) -> Self {
-        let read = Self::stamped(file);
+        let read = Self::stamped(file, Stamp::of(file));
         // Opening a pipe would wait for ever.
         let problem = match file.is_file().then(|| source_text::read(file)) {
             Some(Err(Unreadable::Encoding(problem))) => Some(problem),
@@ -94,13 +103,17 @@ impl ReadFile {
     }
 
     /// The stamp is taken first, so that an edit during the read shows as a change.
-    fn stamped(file: &Path) -> Self {
-        let stamps = vec![(file.to_owned(), Stamp::of(file))];
+    fn stamped(file: &Path, stamp: Stamp) -> Self {
+        let stamps = vec![(file.to_owned(), stamp)];
         Self { path: file.to_owned(), stamps, ..Self::default() }
     }
 
     pub fn is_current(&self) -> bool {
         self.stamps.iter().all(|(file, stamp)| Stamp::of(file) == *stamp)
+    }
+
+    pub fn has_dependencies(&self) -> bool {
+        self.stamps.len() > 1
     }
 
     /// For a `.m` file. The first use reads it again, since few sources ever need this.
@@ -112,12 +125,25 @@ impl ReadFile {
     }
 }
 
-fn read_text(source: &Source, file: &Path, text: &str, in_folder: bool) -> Reading {
+fn read_text(
+    source: &Source,
+    file: &Path,
+    text: &str,
+    in_folder: bool,
+    context: &Arc<Context>,
+) -> Reading {
     match source.kind {
         SourceKind::ExtensionFile => extension::read(file, text),
-        SourceKind::Scripts => python::read(file, text, Serve::Marked),
-        SourceKind::Functions if has_extension(file, "m") => matlab::read(file, text),
-        SourceKind::Functions => python::read(file, text, Serve::Public { in_folder }),
+        SourceKind::Scripts => python::read_in(file, text, Serve::Marked, context),
+        SourceKind::Functions if has_extension(file, "m") => matlab::read_in(file, text, context),
+        SourceKind::Functions => python::read_in(file, text, Serve::Public { in_folder }, context),
+        SourceKind::Module => {
+            let mut reading = python::read_in(file, text, Serve::Exported, context);
+            for declaration in &mut reading.declarations {
+                declaration.signature.module.clone_from(&source.module);
+            }
+            reading
+        }
     }
 }
 
@@ -136,5 +162,11 @@ fn legible_functions(source: &Source, file: &Path, in_folder: bool) -> Vec<LeftO
         let reason = "Its file has an encoding that cannot be read. Save it as UTF-8.".to_owned();
         LeftOut { name, line, reason }
     };
-    read_text(source, file, &text, in_folder).declarations.into_iter().map(left_out).collect()
+    // Other readers must not find this text in the scan's cache.
+    let context = Arc::new(Context { classes: source.classes, ..Context::default() });
+    read_text(source, file, &text, in_folder, &context)
+        .declarations
+        .into_iter()
+        .map(left_out)
+        .collect()
 }

@@ -6,10 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use functray_base::files::{name_of, stem_of};
+use functray_base::files::{self, folder_of, name_of, stem_of};
 use ignore::WalkBuilder;
 
-use crate::{Source, SourceKind, walk};
+use crate::{Source, filter::Filter, walk};
 
 /// How far a skipped folder is searched for code.
 const ENTRIES_SEARCHED: usize = 1_000;
@@ -21,6 +21,9 @@ pub enum SkipReason {
     Private,
     Underscore,
     Environment,
+    Documentation,
+    Build,
+    Excluded,
     Ignored,
 }
 
@@ -38,6 +41,15 @@ impl SkipReason {
         match name_of(folder).to_lowercase().as_str() {
             "test" | "tests" => Some(Self::Tests),
             "private" => Some(Self::Private),
+            "doc" | "docs" | "benchmarks" => Some(Self::Documentation),
+            // It holds copies of the project's own files.
+            "build"
+                if ["pyproject.toml", "setup.py"]
+                    .iter()
+                    .any(|it| folder_of(folder).join(it).exists()) =>
+            {
+                Some(Self::Build)
+            }
             "__pycache__" | "node_modules" | "site-packages" => Some(Self::Environment),
             _ => (has("pyvenv.cfg") || has("conda-meta")).then_some(Self::Environment),
         }
@@ -45,17 +57,33 @@ impl SkipReason {
 
     pub(super) fn of_file(file: &Path) -> Option<Self> {
         let stem = stem_of(file);
-        (stem.starts_with('_') && stem != "__init__").then_some(Self::Underscore)
+        match name_of(file).to_lowercase().as_str() {
+            "buildfile.m" | "conftest.py" | "noxfile.py" => Some(Self::Build),
+            // In a lab, `setup.py` may as well set up the instruments.
+            "setup.py" if file.is_file() => {
+                let text = files::read_text(file).unwrap_or_default();
+                (text.contains("setuptools") || text.contains("distutils")).then_some(Self::Build)
+            }
+            _ => (stem.starts_with('_') && stem != "__init__").then_some(Self::Underscore),
+        }
+    }
+
+    /// Documentation and build files are served where an `--include` glob spells out their name.
+    pub(super) fn applies(self, path: &Path, source: &Source) -> bool {
+        let mut parts = source.include.iter().flat_map(|glob| glob.split(std::path::is_separator));
+        !matches!(self, Self::Documentation | Self::Build)
+            || !parts.any(|part| part.eq_ignore_ascii_case(&name_of(path)))
     }
 }
 
 impl Skipped {
     /// Walks the source again, which spares every load the work. It blocks.
     pub fn in_source(source: &Source) -> Vec<Self> {
-        if source.kind == SourceKind::ExtensionFile || !source.path.is_dir() {
+        let Some(filter) = Filter::of(source).ok().filter(|_| source.is_folder()) else {
             return Vec::new();
-        }
-        let served = walk::served_files(source);
+        };
+        let served = walk::served_files(source, &filter);
+        let excluded: HashSet<_> = served.excluded.iter().collect();
         let walked: HashSet<_> = served.files.iter().chain(&served.folders).collect();
         let entries = served.folders.iter().flat_map(fs::read_dir).flatten().flatten();
         let mut by_reason = BTreeMap::<_, Vec<_>>::new();
@@ -65,6 +93,7 @@ impl Skipped {
                 continue;
             }
             let reason = match path.is_dir() {
+                _ if excluded.contains(&path) => Some(SkipReason::Excluded),
                 true => SkipReason::of_folder(&path),
                 false => SkipReason::of_file(&path),
             };
@@ -88,6 +117,9 @@ impl fmt::Display for Skipped {
             SkipReason::Private => "as private",
             SkipReason::Underscore => "for a name that starts with `_`",
             SkipReason::Environment => "as installed packages",
+            SkipReason::Documentation => "as documentation or benchmarks",
+            SkipReason::Build => "as build files",
+            SkipReason::Excluded => "by --include, --exclude or --path",
             SkipReason::Ignored => "as hidden, or named in a .gitignore or .ignore file",
         };
         let shown = self.paths.iter().take(PATHS_SHOWN).map(|path| path.display().to_string());

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use functray_base::{Error, Result, files};
 use serde::{Deserialize, Serialize};
 
-use crate::Language;
+use crate::{Language, filter::Filter};
 
 pub const MOST_WORKERS: usize = 64;
 
@@ -15,6 +15,8 @@ pub enum SourceKind {
     ExtensionFile,
     Scripts,
     Functions,
+    /// An installed Python module.
+    Module,
 }
 
 impl SourceKind {
@@ -24,16 +26,20 @@ impl SourceKind {
             Self::ExtensionFile => "extension-file",
             Self::Scripts => "scripts",
             Self::Functions => "functions",
+            Self::Module => "module",
         }
     }
 }
 
-/// A file or folder that the user wants served.
+/// A file, a folder or a module that the user wants served.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Source {
     pub kind: SourceKind,
+    /// For a module, where it was last found: a package's folder, or a file.
     pub path: PathBuf,
+    /// The dotted name, for the kind `Module` alone.
+    pub module: Option<String>,
     /// Replaces the folder's name in ids.
     pub set: Option<String>,
     pub category: Option<String>,
@@ -42,18 +48,47 @@ pub struct Source {
     pub workers: Option<usize>,
     /// What its `.m` files are written for: MATLAB or Octave. With none, the files must show it.
     pub language: Option<Language>,
+    /// Off in a source that was saved without it, so that an upgrade lets no token reach more.
+    #[serde(default)]
+    pub classes: bool,
+    /// Globs. With any, only the files that match one are served.
+    #[serde(default)]
+    pub include: Vec<String>,
+    /// Globs for the files that are not served, though served code can call them.
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    /// Folders for the engine's path, which are watched and not served.
+    #[serde(default)]
+    pub dependencies: Vec<PathBuf>,
 }
 
 impl Source {
     pub fn new(kind: SourceKind, path: &Path) -> Self {
+        Self::at(kind, files::resolve(path))
+    }
+
+    /// It has no path until its interpreter has been asked where it is.
+    pub fn module(name: &str) -> Self {
+        Self {
+            module: Some(name.trim().to_owned()),
+            ..Self::at(SourceKind::Module, PathBuf::new())
+        }
+    }
+
+    pub(super) fn at(kind: SourceKind, path: PathBuf) -> Self {
         Self {
             kind,
-            path: files::resolve(path),
+            path,
+            module: None,
             set: None,
             category: None,
             python: None,
             workers: None,
             language: None,
+            classes: true,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            dependencies: Vec::new(),
         }
     }
 
@@ -69,7 +104,38 @@ impl Source {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.kind == other.kind && self.path == other.path
+        self.kind == other.kind
+            && self.module == other.module
+            && (self.module.is_some() || self.path == other.path)
+    }
+
+    /// Whether its files are found by walking its folder.
+    pub(super) fn is_folder(&self) -> bool {
+        matches!(self.kind, SourceKind::Functions | SourceKind::Scripts) && self.path.is_dir()
+    }
+
+    /// For a module, this is the folder that it is imported from. A package's own folder must not be
+    /// on the path, where its files would hide other modules.
+    pub(super) fn folder(&self) -> &Path {
+        match &self.module {
+            Some(name) => self.path.ancestors().nth(name.split('.').count()).unwrap_or(&self.path),
+            None if self.path.is_dir() => &self.path,
+            None => files::folder_of(&self.path),
+        }
+    }
+
+    /// The module's name, if it is one that Python could import.
+    pub fn module_name(&self) -> Result<&str> {
+        let is_part = |part: &str| {
+            part.starts_with(|first: char| !first.is_numeric())
+                && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+        };
+        let name = self.module.as_deref().filter(|name| name.split('.').all(is_part));
+        name.ok_or_else(|| {
+            Error::invalid(
+                "Give a module by the name that it is imported by, such as scipy.signal.",
+            )
+        })
     }
 
     /// The source with full paths and trimmed names, or what is wrong with it.
@@ -77,10 +143,16 @@ impl Source {
         let trimmed = |text: Option<String>| {
             text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
         };
+        let globs =
+            |globs: Vec<String>| globs.into_iter().filter_map(|glob| trimmed(Some(glob))).collect();
         let source = Self {
             path: files::resolve(&self.path),
             set: trimmed(self.set),
             category: trimmed(self.category),
+            module: self.module.filter(|_| self.kind == SourceKind::Module),
+            include: globs(self.include),
+            exclude: globs(self.exclude),
+            dependencies: self.dependencies.iter().map(|folder| files::resolve(folder)).collect(),
             ..self
         };
         std::fs::metadata(&source.path).map_err(Error::io("read", &source.path))?;
@@ -97,6 +169,17 @@ impl Source {
         }
         if source.language == Some(Language::Python) {
             return Err(Error::invalid("A source's language is matlab or octave."));
+        }
+        let has_globs = !source.include.is_empty() || !source.exclude.is_empty();
+        if has_globs && !source.is_folder() && source.module.is_none() {
+            let path = source.path.display();
+            return Err(Error::invalid(format!(
+                "--include and --exclude choose among a folder's files, and {path} is one file."
+            )));
+        }
+        Filter::of(&source).map_err(Error::invalid)?;
+        for folder in &source.dependencies {
+            files::require_folder(folder, "--path")?;
         }
         Ok(source)
     }

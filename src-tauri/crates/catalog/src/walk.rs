@@ -10,16 +10,21 @@ use functray_base::files::{has_extension, name_of};
 pub(crate) use functray_matlab_syntax::folders::{is_part_of_parent, package_root};
 use ignore::WalkBuilder;
 
-use crate::{SkipReason, Source, matlab};
+use crate::{SkipReason, Source, SourceKind, filter::Filter, matlab};
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Listing {
     pub files: Vec<PathBuf>,
+    /// The files that would be served but for the source's filter.
+    pub excluded: Vec<PathBuf>,
+    /// The files that would be served but for a leading `_`.
+    pub private: Vec<PathBuf>,
     pub folders: Vec<PathBuf>,
 }
 
 /// The files that a folder source serves, and every folder looked in, in a stable order.
-pub(super) fn served_files(source: &Source) -> Listing {
+pub(super) fn served_files(source: &Source, filter: &Filter) -> Listing {
+    let walked = source.clone();
     let in_repository = source.path.ancestors().any(|folder| folder.join(".git").exists());
     let walk = WalkBuilder::new(&source.path)
         .follow_links(true)
@@ -27,26 +32,43 @@ pub(super) fn served_files(source: &Source) -> Listing {
         // Outside a repository, only the ignore files in the source itself count.
         .parents(in_repository)
         .require_git(in_repository)
-        .filter_entry(|entry| {
-            !entry.file_type().is_some_and(|kind| kind.is_dir()) || is_served_folder(entry.path())
+        .filter_entry(move |entry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            !is_folder || is_served_folder(entry.path(), &walked)
         })
         .sort_by_file_name(Ord::cmp)
         .build();
     let mut listing = Listing::default();
     for entry in walk.flatten() {
         let Some(kind) = entry.file_type() else { continue };
-        let is_private = SkipReason::of_file(entry.path()).is_some();
+        let path = entry.into_path();
         if kind.is_dir() {
-            listing.folders.push(entry.into_path());
-        } else if kind.is_file() && source.serves(entry.path()) && !is_private {
-            listing.files.push(entry.into_path());
+            listing.folders.push(path);
+        } else if kind.is_file() && source.serves(&path) {
+            let reason = SkipReason::of_file(&path).filter(|it| it.applies(&path, source));
+            match (reason, filter.allows(&path)) {
+                (None, true) => listing.files.push(path),
+                (None, false) => listing.excluded.push(path),
+                (Some(SkipReason::Underscore), true) => listing.private.push(path),
+                (Some(_), _) => {}
+            }
         }
     }
     listing
 }
 
-fn is_served_folder(folder: &Path) -> bool {
-    !is_class_folder(folder) && SkipReason::of_folder(folder).is_none()
+/// Adds the code of the source's `--path` folders, as files that are not served.
+pub(super) fn add_dependencies(source: &Source, listing: &mut Listing) {
+    for folder in source.dependencies.iter().filter(|folder| folder.is_dir()) {
+        let found = served_files(&Source::new(SourceKind::Functions, folder), &Filter::default());
+        listing.excluded.extend(found.files);
+        listing.folders.extend(found.folders);
+    }
+}
+
+fn is_served_folder(folder: &Path, source: &Source) -> bool {
+    (source.classes || !is_class_folder(folder))
+        && !SkipReason::of_folder(folder).is_some_and(|reason| reason.applies(folder, source))
 }
 
 pub(super) fn is_class_folder(folder: &Path) -> bool {

@@ -177,7 +177,8 @@ impl<'a> Lexer<'a> {
     /// Far into a matrix, lines that hold only numbers become one token. Data files have millions of
     /// them, and no reader looks at each.
     fn rows_of_numbers(&mut self) {
-        let is_long = self.brackets.last().is_some_and(|open| self.tokens.len() - open > LONG_MATRIX);
+        let is_long =
+            self.brackets.last().is_some_and(|open| self.tokens.len() - open > LONG_MATRIX);
         // In a file whose lines end in a lone `\r`, each line would search the rest in vain.
         if !is_long || !self.text[..self.at].ends_with('\n') {
             return;
@@ -187,7 +188,21 @@ impl<'a> Lexer<'a> {
         }
         let rest = self.rest().as_bytes();
         let plain = rest.iter().position(|byte| {
-            !matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-' | b';' | b',' | b' ' | b'\t' | b'\r' | b'\n')
+            !matches!(
+                byte,
+                b'0'..=b'9'
+                    | b'.'
+                    | b'e'
+                    | b'E'
+                    | b'+'
+                    | b'-'
+                    | b';'
+                    | b','
+                    | b' '
+                    | b'\t'
+                    | b'\r'
+                    | b'\n'
+            )
         });
         let plain = &rest[..plain.unwrap_or(rest.len())];
         let Some(end) = memchr::memrchr(b'\n', plain) else { return };

@@ -106,6 +106,7 @@ impl ServedClass<'_> {
             }
             let reason = match attribute {
                 Attribute::Value => continue,
+                Attribute::NestedClass if owner != self.class => continue,
                 Attribute::NestedClass => left_out::NESTED,
                 Attribute::Method(method) => {
                     match left_out::of_method(method, &owner.module, &mut schemas.names) {

@@ -173,9 +173,18 @@ fn merged(texts: &[&str], is_parameter: impl Fn(&str) -> bool) -> Docstring {
 
 /// A declaration with only its name and what its docstring says.
 pub fn described(name: &str, docstring: Docstring) -> Declaration {
+    // Some docstrings open with the ways to call the function.
+    let is_call = |text: &str| {
+        let callee = text.split_once('(').map_or(" ", |(callee, _)| callee);
+        text.ends_with(')') && !callee.contains(' ')
+    };
+    let summary = match docstring.description.split("\n\n").nth(1) {
+        Some(second) if is_call(&docstring.summary) => &second.replace('\n', " "),
+        _ => &docstring.summary,
+    };
     Declaration {
         name: name.to_owned(),
-        title: title(&docstring.summary).unwrap_or_else(|| name.to_owned()),
+        title: title(summary).unwrap_or_else(|| name.to_owned()),
         description: docstring.description,
         category: docstring.category,
         ..Declaration::default()

@@ -19,10 +19,13 @@ pub struct ImportWork {
     pub what: String,
 }
 
-pub fn find(suite: &[Stmt], module: &Module) -> Option<ImportWork> {
-    let mut search = Search { module, found: None };
+/// Sets the module's `import_work` and `fills_a_table`.
+pub fn find(suite: &[Stmt], module: &mut Module) {
+    let mut search = Search { module, found: None, fills_a_table: false };
     search.visit_body(suite);
-    search.found
+    let Search { found, fills_a_table, .. } = search;
+    module.import_work = found;
+    module.fills_a_table = fills_a_table;
 }
 
 pub fn is_main_guard(test: &Expr) -> bool {
@@ -40,6 +43,7 @@ pub fn is_main_guard(test: &Expr) -> bool {
 struct Search<'m> {
     module: &'m Module,
     found: Option<ImportWork>,
+    fills_a_table: bool,
 }
 
 impl Visitor<'_> for Search<'_> {
@@ -51,7 +55,9 @@ impl Visitor<'_> for Search<'_> {
                     walk_elif_else_clause(self, clause);
                 }
             }
-            Stmt::For(_) | Stmt::While(_) if only_fills_a_table(statement, self.module) => {}
+            Stmt::For(_) | Stmt::While(_) if only_fills_a_table(statement, self.module) => {
+                self.fills_a_table = true;
+            }
             Stmt::For(_) | Stmt::While(_) => self.note(statement, "a loop".to_owned()),
             Stmt::Expr(alone) if let Some(method) = self.own_method(&alone.value) => {
                 self.note(statement, method);

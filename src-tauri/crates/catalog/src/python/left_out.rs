@@ -23,6 +23,8 @@ pub const TYPED_DICT: &str = "It is a TypedDict. Where a parameter takes one, pa
 pub const PROTOCOL: &str = "It is a protocol, which only describes other classes.";
 pub const NESTED: &str = "It is a class within a class. Move it to the top level of its file.";
 pub const MODULE: &str = "It is a module. To serve it, add it as a source with --module.";
+pub const NOT_PLAIN: &str = "Its source has classes turned off, which also leaves out lambdas, most \
+    second names and files with a top-level loop. To serve it, add the source again with --classes true.";
 pub const SCRIPT: &str = "Its file defines no public function. Put the work in a function.";
 pub const NOT_EXPORTED: &str = "It is not in its file's __all__.";
 pub const GUARDED: &str =
@@ -78,7 +80,8 @@ pub fn of_value(name: &str, value: &Expr, module: &Module) -> Option<&'static st
     match value {
         Expr::Call(call) => {
             let wraps = matches!(&*call.arguments.args, [inner] if is_function(inner));
-            let is_made = function(&call.func).is_some_and(|maker| returns_function(maker));
+            let is_made = function(&call.func)
+                .is_some_and(|maker| returns_function(maker) || runs_code(maker));
             (wraps || is_made || is_named(value, "partial")).then_some(MADE)
         }
         Expr::If(choice) if is_function(&choice.body) => Some(UNCERTAIN),
@@ -104,6 +107,12 @@ fn returns_function(maker: &StmtFunctionDef) -> bool {
         [.., Stmt::Return(last)] => last.value.as_deref().is_some_and(Expr::is_lambda_expr),
         _ => false,
     }
+}
+
+/// A maker that writes its function as text.
+fn runs_code(maker: &StmtFunctionDef) -> bool {
+    let mut statements = maker.body.iter().filter_map(Stmt::as_expr_stmt);
+    statements.any(|statement| head(&statement.value) == "exec")
 }
 
 /// The functions of a file that does not parse, as far as its lines show them.

@@ -36,6 +36,8 @@ pub struct Module {
     pub guarded: Vec<(String, usize)>,
     pub has_numpy: bool,
     pub import_work: Option<ImportWork>,
+    /// It has a loop at its top level that does no other work.
+    pub fills_a_table: bool,
     source: String,
     line_ends: Vec<usize>,
 }
@@ -78,7 +80,7 @@ impl Module {
         if let Some(error) = binder.error {
             return Err(module.problem(error));
         }
-        module.import_work = import_work::find(&suite, &module);
+        import_work::find(&suite, &mut module);
         Ok(module)
     }
 
@@ -279,6 +281,11 @@ fn as_function(name: &ExprName, lambda: &ExprLambda) -> StmtFunctionDef {
         returns: None,
         body: [result.into()].into(),
     }
+}
+
+/// Whether `as_function` made it. A lambda's name comes before it, and a `def`'s within.
+pub fn is_lambda(function: &StmtFunctionDef) -> bool {
+    function.name.start() < function.start()
 }
 
 /// Also true of `from compat import numpy`.

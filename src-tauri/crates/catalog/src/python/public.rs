@@ -14,7 +14,7 @@ use super::{
     function, left_out,
     lineage::{Ancestor, Class},
     marked::{self, Visibility},
-    module::{Binding, Module},
+    module::{Binding, Module, is_lambda},
     names::Meaning,
     places::{Places, definition},
     schema::Schemas,
@@ -109,6 +109,11 @@ impl Reader<'_> {
                     classes.push((name, class));
                     continue;
                 }
+                (Verdict::Function(home, function), None)
+                    if !self.may_serve(&name, &home, &function) =>
+                {
+                    left_out::NOT_PLAIN
+                }
                 (Verdict::Function(home, function), None) => {
                     let count = name_counts.entry(Arc::as_ptr(&function)).or_insert(0);
                     *count += 1;
@@ -125,6 +130,18 @@ impl Reader<'_> {
             self.reading.left_out.push(LeftOut { name, line, reason: reason.to_owned() });
         }
         self.add_classes(classes);
+    }
+
+    fn may_serve(&self, name: &str, home: &Arc<Module>, function: &StmtFunctionDef) -> bool {
+        let in_folder = self.serve == Serve::Public { in_folder: true };
+        let is_own = Arc::ptr_eq(home, self.module);
+        let is_named_outright = match self.listed {
+            Some(_) => is_own || !in_folder,
+            None => is_own && function.name.as_str() == name,
+        };
+        let has_loop = in_folder && self.module.fills_a_table;
+        let is_plain = is_named_outright && !is_lambda(function) && !has_loop;
+        is_plain || !self.schemas.names.context.plain_functions_only
     }
 
     /// Each name of a class is a constructor. Its methods are listed under one: its own, if it can.

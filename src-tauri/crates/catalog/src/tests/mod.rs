@@ -1,5 +1,7 @@
 //! Loading folders: encodings, omissions, clashes and edits.
 
+mod classes;
+
 use std::{fs, path::PathBuf};
 
 use tempfile::TempDir;
@@ -124,7 +126,7 @@ fn nothing_is_served_that_calls_an_unusable_file() {
     lab.write("lab/sub/own.m", "function y = own\ny = unit();");
     let catalog = lab.load(&["lab"]);
     assert_eq!(ids(&catalog), ["lab__fine.fine", "sub__own.own"]);
-    let expected = ["UP.M:0", "direct.m:1", "indirect.m:1", "probe.m:1", "show.m:2", "unit.m:2"];
+    let expected = ["show.m:2", "UP.M:0", "direct.m:1", "indirect.m:1", "probe.m:1", "unit.m:2"];
     assert_eq!(problems(&catalog), expected);
 
     assert_eq!(problems(&lab.load(&["lab/fine.m"])), [""; 0]);
@@ -141,10 +143,9 @@ fn what_is_left_out_or_skipped_is_told() {
     lab.write("lab/.venv/pyvenv.cfg", "");
     lab.write("lab/.ignore", "out/\ndata/");
     lab.write("lab/data/run.csv", "");
-    lab.write("lab/Pump.m", "classdef Pump\nend");
     lab.write("lab/demo.m", "x = 1;");
     lab.write("lab/draft.m", "function draft\nx = [");
-    let expected = ["lab__Pump.Pump", "lab__demo.demo", "lab__draft.draft", "lab__Tank.Tank"];
+    let expected = ["lab__Tank.Tank.fill", "lab__demo.demo", "lab__draft.draft"];
     assert_eq!(omitted(&lab.load(&["lab"])), expected);
     lab.write("lab/good.m", "function good\nx = [");
     assert_eq!(omitted(&lab.load(&["lab"])), expected, "a file in mid-edit is still served");
@@ -185,7 +186,7 @@ fn an_id_that_two_files_claim_is_served_from_neither() {
 #[test]
 fn only_the_functions_in_a_reserved_set_or_a_clash_are_lost() {
     let mut lab = Lab::new();
-    lab.write_functions(&["p/a/docs/conf.py", "p/b/docs/conf.py", "p/builtin/x.m", "p/main.py"]);
+    lab.write_functions(&["p/a/lib/conf.py", "p/b/lib/conf.py", "p/builtin/x.m", "p/main.py"]);
     let catalog = lab.load(&["p"]);
     assert_eq!(ids(&catalog), ["p__main.f"]);
     assert_eq!(problems(&catalog), ["conf.py:1", "conf.py:1", "x.m:1"]);

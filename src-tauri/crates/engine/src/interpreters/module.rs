@@ -37,7 +37,10 @@ pub fn find_module(python: &Path, name: &str, folders: &[PathBuf]) -> Result<Pat
         ))),
         Err(_) => {
             let cause = last_line(&output.stderr);
-            Err(Error::new(ErrorCode::Engine, format!("{python} could not look for {name}. {cause}")))
+            Err(Error::new(
+                ErrorCode::Engine,
+                format!("{python} could not look for {name}. {cause}"),
+            ))
         }
     }
 }

@@ -38,6 +38,20 @@ function [y, z] = inner(p, q, r)
     y = inner(['é' q], isequal(r, {1}), (p));
 "#;
 
+const CLASS: &str = r#"classdef (Sealed) f < a.Base & f
+    % F A class.
+    properties (GetAccess = 'public'), a (1,1) = 1; end
+    methods (Static = false)
+        function obj = f(x, y), if nargin < 2, y = 1; end, end
+        [a, b] = elsewhere(obj)
+        function r = h(obj, n), if nargin < 2, n = 1; end, end
+    end
+    methods (Access = {?g})
+        function r = g(obj, varargin), end
+    end
+end
+"#;
+
 const PIECES: &str = "( ) [ ] { } ' \" \\ , ; = == + - * @ @( ~ ! . ... % # %{ %} : é \u{fffd} \n \r \t 1 \
                       1e- a && (:) () end function arguments if else for until switch case catch \
                       return classdef varargin nargin exist( narginchk( isempty(x) sprintf( isa( \
@@ -45,7 +59,7 @@ const PIECES: &str = "( ) [ ] { } ' \" \\ , ; = == + - * @ @( ~ ! . ... % # %{ %
 
 fn read_soundly(text: &str) -> Reading {
     names_called(text);
-    let reading = read(Path::new("f.m"), text);
+    let reading = read_in(Path::new("f.m"), text, &Context { classes: true, ..Context::default() });
     assert!(!reading.broken || reading.problems[0].line.is_some());
     for declaration in &reading.declarations {
         let schema = Value::from(declaration.input_schema.parse());
@@ -62,7 +76,7 @@ proptest! {
 
     #[test]
     fn any_edit_gives_a_valid_schema_or_a_line(
-        text in prop::sample::select(&[OCTAVE, DECLARED, PLAIN][..]),
+        text in prop::sample::select(&[OCTAVE, DECLARED, PLAIN, CLASS][..]),
         edits in prop::collection::vec(
             (any::<Index>(), 0..6_usize, prop::sample::select(Vec::from_iter(PIECES.split(' ').chain(["", " "])))),
             0..5,
@@ -74,7 +88,7 @@ proptest! {
             letters.splice(start..letters.len().min(start + length), piece.chars());
         }
         let reading = read_soundly(&String::from_iter(letters));
-        prop_assert!(!edits.is_empty() || reading.declarations.len() == 1);
+        prop_assert!(!edits.is_empty() || reading.declarations.len() == 1 + usize::from(text == CLASS));
     }
 }
 

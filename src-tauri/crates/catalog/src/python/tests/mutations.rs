@@ -1,11 +1,21 @@
 //! Random edits to a file that uses every feature.
 
+use std::sync::Arc;
+
 use proptest::{prelude::*, sample::Index};
 
 use super::{files::SCRIPT, signatures::TYPES, *};
+use crate::{context::Context, python::read_in};
 
 const FUNCTIONS: &str = r#"
-__all__ = ["sag", *["plot"]]
+__all__ = ["sag", *["plot"], "Rig"] + [n for n in dir() if not n.startswith("_")]
+class _Base(Beam, metaclass=ABCMeta):
+    def __init__(self, a, *b): self.a, self.b = a, b
+    @classmethod
+    def of(cls, n=1): pass
+class Rig(_Base, Generic[T]):
+    def run(self, /, é): pass
+    go = run
 def sag(beam: Beam, tree: "Tree | None" = None, /, *loads: Metres, é: Level = Level.LOW, **k: Order):
     """Sag. Category: x
 
@@ -41,7 +51,9 @@ proptest! {
             let start = place.index(letters.len());
             letters.splice(start..letters.len().min(start + length), piece.chars());
         }
-        let reading = read_source(&String::from_iter(letters), serve);
+        let context = Arc::new(Context { classes: true, ..Context::default() });
+        let file = Path::new("/no such folder/beams.py");
+        let reading = read_in(file, &String::from_iter(letters), serve, &context);
         prop_assert!(!edits.is_empty() || !reading.declarations.is_empty());
         prop_assert!(!reading.broken || reading.problems[0].line.is_some());
         for declaration in reading.declarations {
