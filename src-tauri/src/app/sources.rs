@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use functray_base::{Error, Problem, Result, files};
-use functray_catalog::{Function, FunctionRecord, Language, LoadedSource, Source, SourceKind};
+use functray_catalog::{
+    CLASSES_OFF, Function, FunctionRecord, Language, LoadedSource, Source, SourceKind,
+};
 use functray_engine::{EngineId, EngineStatus, interpreters};
 use functray_server::{Server, Workspace, access::Caller, examples};
 use serde::Serialize;
@@ -36,6 +38,8 @@ pub struct SourceView {
     problems: Vec<Problem>,
     /// Choosing the source's language would settle some of the problems.
     needs_language: bool,
+    /// How many classes it leaves out because it has them turned off.
+    withheld_classes: usize,
 }
 
 #[derive(Serialize)]
@@ -78,6 +82,7 @@ pub(super) fn overview(host: &Host) -> Result<Overview> {
         functions: loaded.functions.len(),
         problems: loaded.problems.clone(),
         needs_language: loaded.needs_language(),
+        withheld_classes: loaded.omissions.iter().filter(|it| it.reason == CLASSES_OFF).count(),
     };
     let mut importable = Source::from_environment();
     importable.retain(|new| !snapshot.state.sources.iter().any(|saved| saved.is_same_as(new)));

@@ -2,6 +2,7 @@
   import { onMount } from "svelte";
   import Dialog from "../../components/Dialog.svelte";
   import Fault from "../../components/Fault.svelte";
+  import Field from "../../components/Field.svelte";
   import Segments from "../../components/Segments.svelte";
   import { ask } from "../../lib/ask";
   import type { Source, SourceKind } from "../../lib/contract";
@@ -12,14 +13,37 @@
   import LeftOut from "./LeftOut.svelte";
   import SourceFields from "./SourceFields.svelte";
 
-  const { path, onclose }: { path: string; onclose: () => void } = $props();
+  /** With no path, it adds an installed Python module. */
+  const { path, onclose }: { path?: string; onclose: () => void } = $props();
   const LISTED = 200;
 
   let source = $state<Source>();
-  const preview = new Live([], () => source && ask("preview_source", { source }));
+  const isNamed = $derived(path !== undefined || !!source?.module);
+  const preview = new Live([], () =>
+    source && isNamed ? ask("preview_source", { source }) : undefined,
+  );
   const task = new Task();
 
-  onMount(() => task.run(async () => (source = await ask("suggest_source", { path }))));
+  const MODULE: Source = {
+    kind: "module",
+    path: "",
+    module: null,
+    set: null,
+    category: null,
+    python: null,
+    workers: null,
+    language: null,
+    classes: true,
+    include: [],
+    exclude: [],
+    dependencies: [],
+  };
+
+  onMount(() =>
+    task.run(async () => {
+      source = path === undefined ? MODULE : await ask("suggest_source", { path });
+    }),
+  );
 
   // Enter adds, once there is something to see.
   let addButton = $state<HTMLElement>();
@@ -41,10 +65,24 @@
   }
 </script>
 
-<Dialog wide title="Add {fileName(path)}" {onclose} onsubmit={add}>
+<Dialog
+  wide
+  title="Add {path === undefined ? 'a Python module' : fileName(path)}"
+  {onclose}
+  onsubmit={add}
+>
   {#if source}
+    {#if source.kind === "module"}
+      <Field label="Module" aside="as it is imported">
+        <input
+          placeholder="scipy.signal"
+          spellcheck="false"
+          onchange={(event) => source && (source.module = event.currentTarget.value.trim() || null)}
+        />
+      </Field>
+    {/if}
     <div class="row wrap">
-      {#if source.kind !== "extension-file"}
+      {#if source.kind === "functions" || source.kind === "scripts"}
         <Segments
           label="Kind"
           options={{ functions: KINDS.functions.title, scripts: KINDS.scripts.title }}
@@ -74,7 +112,7 @@
       </ul>
     {/if}
     <LeftOut lines={leftOut} />
-  {:else if !task.fault && !preview.fault}
+  {:else if isNamed && !task.fault && !preview.fault}
     <p class="muted">Reading…</p>
   {/if}
   {#snippet buttons()}

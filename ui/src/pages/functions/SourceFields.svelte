@@ -4,6 +4,7 @@
   import type { Source } from "../../lib/contract";
   import { Live } from "../../lib/live.svelte";
   import { pickFile } from "../../lib/pick";
+  import SourceList from "./SourceList.svelte";
 
   let { source = $bindable() }: { source: Source } = $props();
 
@@ -11,6 +12,8 @@
   const isListed = $derived(
     !source.python || found.value?.some(({ path }) => path === source.python),
   );
+
+  const hasFiles = $derived(source.kind === "module" || !/\.(m|py|json)$/i.test(source.path));
 
   async function browse(): Promise<void> {
     source.python = (await pickFile()) ?? source.python;
@@ -20,7 +23,7 @@
 <div class="columns">
   <Field label="Set" aside="starts each id">
     <input
-      placeholder="The folder's name"
+      placeholder={source.kind === "module" ? "The module's name" : "The folder's name"}
       bind:value={() => source.set, (set) => (source.set = set || null)}
     />
   </Field>
@@ -31,7 +34,7 @@
     />
   </Field>
 </div>
-{#if source.kind !== "scripts" && !/\.py$/i.test(source.path)}
+{#if source.kind !== "scripts" && source.kind !== "module" && !/\.py$/i.test(source.path)}
   <Field label="Language" aside="of its .m files">
     <select bind:value={source.language}>
       <option value={null}>As the files show</option>
@@ -64,6 +67,33 @@
       />
     </Field>
   </div>
+{/if}
+{#if hasFiles && source.kind !== "extension-file"}
+  <div class="columns">
+    <SourceList
+      label="Include"
+      aside="a glob a line"
+      empty="Every file"
+      bind:items={source.include}
+    />
+    <SourceList
+      label="Exclude"
+      aside="can still be called"
+      empty="No file"
+      bind:items={source.exclude}
+    />
+  </div>
+{/if}
+<SourceList
+  label="Dependencies"
+  aside="a folder a line, on the path but not served"
+  empty="None"
+  bind:items={source.dependencies}
+/>
+{#if source.kind === "functions" || source.kind === "module"}
+  <label class="check">
+    <input type="checkbox" bind:checked={source.classes} /> Serve classes and their methods
+  </label>
 {/if}
 
 <style>

@@ -19,10 +19,21 @@
   });
   const leftOut = new Live(["catalog"], () => ask("left_out", { source: view.source }));
   const task = new Task();
+  const name = $derived(view.source.module ?? fileName(view.source.path));
 
   function apply(event: Event): void {
     event.preventDefault();
-    task.run(() => ask("put_source", { source: draft }));
+    save(draft);
+  }
+
+  async function save(source: SourceView["source"]): Promise<void> {
+    if (source.classes && !view.source.classes) {
+      const text =
+        "Every token whose rules match this source will reach more: its classes, their methods " +
+        "and properties, and the Python functions that were left out with them.";
+      if (!(await choose(`Serve the classes of ${name}?`, text, "Turn on"))) return;
+    }
+    task.run(() => ask("put_source", { source }));
   }
 
   function chooseLanguage(language: Language): void {
@@ -32,14 +43,13 @@
   async function remove(): Promise<void> {
     const { path } = view.source;
     const text = "Agents lose its functions. Your files stay as they are.";
-    if (await choose(`Remove ${fileName(path)}?`, text, "Remove"))
-      await ask("remove_source", { path });
+    if (await choose(`Remove ${name}?`, text, "Remove")) await ask("remove_source", { path });
   }
 </script>
 
 <form class="pane stack" onsubmit={apply}>
   <div class="stack tight">
-    <h2>{fileName(view.source.path)}</h2>
+    <h2>{name}</h2>
     <p class="muted small">{view.source.path}</p>
     <p>{KINDS[view.source.kind].serves}</p>
   </div>
@@ -53,6 +63,21 @@
         </button>
         <button type="button" disabled={task.busy} onclick={() => chooseLanguage("octave")}>
           Octave
+        </button>
+      </div>
+    </div>
+  {/if}
+  {#if view.withheldClasses}
+    <div class="note stack tight">
+      <b>Classes are turned off</b>
+      <p>This source leaves out {view.withheldClasses} of them, with their methods.</p>
+      <div class="row">
+        <button
+          type="button"
+          disabled={task.busy}
+          onclick={() => save({ ...view.source, classes: true })}
+        >
+          Turn on classes…
         </button>
       </div>
     </div>
