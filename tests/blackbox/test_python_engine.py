@@ -171,6 +171,7 @@ def test_a_printing_thread_cannot_tear_a_long_reply(functray, tmp_path):
         """,
     )
     values = [n / 7 for n in range(1000)]
+    functray.run("settings", "--result-limit", 100_000)
     client = functray.stdio("--functions", file)
     for _ in range(20):
         assert client.value("echo", {"values": values}) == values
@@ -241,8 +242,8 @@ def test_an_early_or_late_interrupt_stops_its_own_call_only(lab, tmp_path, way):
             worker.stdin.write(json.dumps(message).encode() + b"\n")
 
         def call(function):
-            target = {"file": str(lab / "rig.py"), "module": None, "function": function}
-            send({**target, "args": [], "kwargs": {}, "folder": str(lab)})
+            callee = [str(lab / "rig.py"), None, function, None, False]
+            send({"callee": callee, "most_items": None, "args": [], "kwargs": {}, "folder": str(lab)})
 
         def interrupt():
             worker.stdin.write(b"interrupt\n")
@@ -363,14 +364,12 @@ def test_long_lists_of_doubles_keep_every_bit_at_any_depth(functray, tmp_path):
     assert repr(client.value("same", {"x": value})) == repr(value)
 
 
-def test_long_lists_of_doubles_reach_the_file_of_a_long_result_as_json(functray, tmp_path):
+def test_the_command_line_prints_long_lists_of_doubles_whole(functray, tmp_path):
     code = "def grow(a, b):\n    return {'é': a + [float('nan')], 'b': [b, b]}"
-    client = functray.stdio("--functions", write(tmp_path / "lab/f.py", code))
     # Among their bytes are tabs and line ends.
     a, b = [n / 7 for n in range(1, 5000)], [n / 3 for n in range(1, 70)]
-    assert "Cut here" in client.value("grow", {"a": a, "b": b})
-    (file,) = (functray.home / "results").iterdir()
-    assert json.loads(file.read_bytes()) == {"é": [*a, "NaN"], "b": [b, b]}
+    result = functray.call("grow", {"a": a, "b": b}, "--functions", write(tmp_path / "f.py", code))
+    assert json.loads(text(result)) == {"é": [*a, "NaN"], "b": [b, b]}
 
 
 def test_the_workers_own_files_are_compiled_once_and_mended(functray, lab):

@@ -124,7 +124,7 @@ def test_a_home_of_format_1_opens_whole(functray):
         history.execute("UPDATE calls SET time = strftime('%s')")
     assert functray.run("source", "list").stdout.split() == [
         "extension-file", "/projects/math/tools.json", "--category", "math",
-        "functions", "/projects/lab", "--set", "rig", "--workers", "2",
+        "functions", "/projects/lab", "--set", "rig", "--workers", "2", "--classes", "false",
     ]  # fmt: skip
     shown = functray.run("token", "show", "codex").stdout
     assert "!category:test" in shown and "?func:rig__*" in shown

@@ -7,7 +7,7 @@ import queue
 import threading
 from urllib.parse import urlsplit
 
-PATIENCE = 120
+TIMEOUT = 120
 HELPERS = {"read-value", "change-value", "start-job", "check-job"}
 
 
@@ -73,7 +73,7 @@ class RawClient:
     def wait(self, id):
         """The whole response to a request."""
         while id not in self._responses:
-            message = self._messages.get(timeout=PATIENCE)
+            message = self._messages.get(timeout=TIMEOUT)
             if isinstance(message, Exception):
                 raise message
             self._responses[message.get("id")] = message
@@ -102,6 +102,15 @@ class RawClient:
         assert not result["isError"], text(result)
         return result["structuredContent"]["result"]
 
+    def held(self, name, arguments=None):
+        """The result's handle, as an argument."""
+        result = self.call(name, arguments)
+        assert not result["isError"], text(result)
+        return {"$handle": result["structuredContent"]["handle"]}
+
+    def read(self, held, select=""):
+        return self.value("read-value", {"handle": held["$handle"], "select": select})
+
     def error(self, name, arguments=None):
         result = self.call(name, arguments)
         assert result["isError"], text(result)
@@ -117,7 +126,7 @@ class RawClient:
 def post(url, body, headers):
     """Returns the response before its body is read. `response.connection` closes it."""
     parts = urlsplit(url)
-    connection = http.client.HTTPConnection(parts.netloc, timeout=PATIENCE)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=TIMEOUT)
     usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     body = body if isinstance(body, bytes) else json.dumps(body).encode()
     connection.request("POST", parts.path, body, {**usual, **headers})

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Annotations, Builtin, Declaration, InputSchema, Language, Source, advertised, matlab,
+    Annotations, Builtin, Declaration, InputSchema, Language, Role, Source, advertised, matlab,
     walk::package_root,
 };
 
@@ -73,9 +73,12 @@ impl Function {
         }
     }
 
-    /// What rules see of a member of this class that is not served, such as a property.
+    /// What rules see of another member of this one's class, such as a property.
     pub fn member(&self, name: &str) -> Self {
-        self.sibling(&format!("{}.{name}", self.declaration.name))
+        let own = &self.declaration.name;
+        let role = self.declaration.signature.member.as_ref().map(|member| member.role);
+        let class = own.rsplit_once('.').filter(|_| role != Some(Role::Constructor));
+        self.sibling(&format!("{}.{name}", class.map_or(own.as_str(), |(class, _)| class)))
     }
 
     /// What rules would see of a function with this name beside this one.

@@ -72,8 +72,10 @@ pub struct Codebase {
     pub key: String,
     /// How often the user has pressed Reload, after which no loaded code is trusted.
     pub reloads: u64,
-    /// For the engine's path. Calls run in the first, unless the user set a working folder.
+    /// For the engine's path.
     pub folders: Vec<PathBuf>,
+    /// Where calls run, unless the user has set one for all.
+    pub working_folder: PathBuf,
     pub stamps: BTreeMap<PathBuf, Stamp>,
     /// For DataFlux scripts, the files that they can import, by `SET__SCRIPT`.
     pub scripts: Option<BTreeMap<String, PathBuf>>,
@@ -143,7 +145,7 @@ impl Environment {
     }
 
     pub(crate) fn working_folder(&self) -> &Path {
-        self.setup.working_folder.as_deref().unwrap_or_else(|| &self.codebases[0].folders[0])
+        self.setup.working_folder.as_deref().unwrap_or_else(|| &self.codebases[0].working_folder)
     }
 }
 

@@ -9,7 +9,8 @@ function shown = outline(value, most, is_held, octave)
     walk = struct('most', most, 'left', 16 * most, 'exports', exports, 'octave', octave, ...
                   'has_objects', false);
     [shown, walk] = outline_part(value, walk, 0);
-    is_small = (islogical(shown) && isscalar(shown)) || (ischar(shown) && numel(shown) <= 40);
+    is_small = ((islogical(shown) || isstring(shown)) && isscalar(shown)) || ...
+               (ischar(shown) && numel(shown) <= 40);
     if ~is_held || is_small
         return
     end
@@ -75,8 +76,6 @@ function [shown, walk] = outline_other(value, walk, depth)
         shown = value;
         if ~isscalar(value)
             shown = summary(value, 'content', value, 'is_open', isvector(value));
-        elseif isstring(value) && ~ismissing(value)
-            shown = char(value);
         end
     elseif walk.exports && isa(value, 'table')
         shown = summary(value, 'content', struct('functray_table', columns(value)));

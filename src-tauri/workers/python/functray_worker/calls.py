@@ -169,7 +169,10 @@ def _dispatching(cls: Any, name: str) -> Callable[..., Any]:
     def call(instance: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not isinstance(instance, cls):
             raise ArgumentError(f"'self' must be a {cls.__name__}, not a {type(instance).__name__}.")
-        return getattr(instance, name)(*args, **kwargs)
+        result = getattr(instance, name)(*args, **kwargs)
+        if result is NotImplemented:
+            raise ArgumentError(f"{cls.__name__}.{name} does not take an argument of that type.")
+        return result
 
     return call
 

@@ -7,6 +7,8 @@ import io
 from collections.abc import Callable
 from typing import Any
 
+from .wire import Packed
+
 _MOST_PICTURES = 20
 _PNG_MODES = ("1", "L", "LA", "I;16", "P", "RGB", "RGBA")
 
@@ -25,6 +27,9 @@ def add(picture: Any) -> str:
 
 def says_nothing_else(result: Any) -> bool:
     """Whether a result is pictures alone, such as `fig` or `fig, axes`."""
+    if type(result) is Packed:
+        parts = result.placeholder.get("summary", {}).get("content")
+        result = parts if type(parts) is list else None
     if type(result) is list:
         return bool(result) and all(map(says_nothing_else, result))
     return type(result) is str and result in _placeholders.values()

@@ -33,7 +33,7 @@ pub struct Summary {
     pub facts: Vec<(String, Value)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub struct Ancestor {
     pub name: String,
     /// Empty where the engine does not say.

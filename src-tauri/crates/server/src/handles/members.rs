@@ -1,9 +1,9 @@
 //! What rules say of the members of an object. They see one as `SET__SCRIPT.Class.name`.
 
-use std::sync::Arc;
+use std::{cell::RefCell, collections::HashMap, sync::Arc};
 
 use functray_base::{Ancestor, Result, Summary, Value, files::is_same_file};
-use functray_catalog::{Function, Role};
+use functray_catalog::{Function, LoadedSource, Role};
 
 use crate::{
     access::{Caller, Tool, Verdict, View},
@@ -17,11 +17,12 @@ pub(crate) struct Members<'a> {
     snapshot: &'a Snapshot,
     view: Arc<View>,
     origin: &'a Tool,
+    classes: RefCell<HashMap<Ancestor, Option<&'a Function>>>,
 }
 
 impl<'a> Members<'a> {
     pub fn new(snapshot: &'a Snapshot, caller: &Caller, origin: &'a Tool) -> Result<Self> {
-        Ok(Self { snapshot, view: snapshot.view(caller)?, origin })
+        Ok(Self { snapshot, view: snapshot.view(caller)?, origin, classes: RefCell::default() })
     }
 
     /// Whether the caller may still have what the origin returned.
@@ -35,7 +36,7 @@ impl<'a> Members<'a> {
         let own = match lineage.iter().find_map(|ancestor| self.served(ancestor)) {
             Some(class) => self.verdict_on(&class.member(name)),
             // With classes off, no token gets further into an object than its display.
-            None if false /*CLASSES*/ && self.view.rules.is_some() => Verdict::Deny,
+            None if !self.origin.source.source.classes && self.view.rules.is_some() => Verdict::Deny,
             None => lineage.first().map_or(Verdict::Deny, |own| self.verdict_on(&self.unserved(own, name))),
         };
         own.max(self.guard(lineage, name))
@@ -83,7 +84,7 @@ impl<'a> Members<'a> {
     fn methods(&self, lineage: &[Ancestor]) -> Vec<Value> {
         let mut methods: Vec<&Function> = Vec::new();
         for class in lineage.iter().filter_map(|ancestor| self.served(ancestor)) {
-            let prefix = format!("{}.", class.id);
+            let prefix = class.member("").id;
             for Tool { function, .. } in self.view.tools.iter().filter(|it| it.function.id.starts_with(&prefix)) {
                 let name = &function.declaration.signature.function;
                 let is_new = methods.iter().all(|known| known.declaration.signature.function != *name);
@@ -95,17 +96,26 @@ impl<'a> Members<'a> {
         methods.iter().take(NAMES_SHOWN).map(|function| function.id.as_str().into()).collect()
     }
 
-    /// The class's constructor in the catalog.
-    fn served(&self, ancestor: &Ancestor) -> Option<&Arc<Function>> {
-        let is_class = |function: &&Arc<Function>| {
-            let member = function.declaration.signature.member.as_ref();
-            member.is_some_and(|it| it.role == Role::Constructor && it.class == ancestor.name)
+    /// The class's constructor in the catalog, or else one of its methods.
+    fn served(&self, ancestor: &Ancestor) -> Option<&'a Function> {
+        let of_class = |source: &'a Arc<LoadedSource>| {
+            let members = source.functions.iter().filter_map(|function| {
+                let member = function.declaration.signature.member.as_ref()?;
+                let is_alias = !function.declaration.name.contains(&member.class);
+                let rank = (is_alias, member.role != Role::Constructor);
+                (member.class == ancestor.name).then_some((rank, &**function))
+            });
+            let mut members = Vec::from_iter(members);
+            members.sort_by_key(|(rank, _)| *rank);
+            members.into_iter().map(|(_, function)| function)
         };
-        let sources = &self.snapshot.catalog.sources;
-        let in_file = sources.iter().flat_map(|source| &source.functions).filter(is_class);
-        let mut in_file = in_file.filter(|function| is_same_file(&function.file, &ancestor.file));
-        // Libraries often tell another module for their classes, so the name may have to do.
-        in_file.next().or_else(|| self.origin.source.functions.iter().find(is_class))
+        let find = || {
+            let sources = [&self.origin.source].into_iter().chain(&self.snapshot.catalog.sources);
+            let in_file = sources.flat_map(of_class).find(|it| is_same_file(&it.file, &ancestor.file));
+            // Libraries often tell another module for their classes, so the name may have to do.
+            in_file.or_else(|| of_class(&self.origin.source).next())
+        };
+        *self.classes.borrow_mut().entry(ancestor.clone()).or_insert_with(find)
     }
 
     /// A class that is not served counts as one of the script that the object came from.

@@ -112,6 +112,11 @@ impl Snapshot {
             key: format!("{} {}", source.kind.as_str(), source.path.display()),
             reloads: self.catalog.reloads,
             folders: loaded.folders.clone(),
+            // What a library writes must not land among the installed packages.
+            working_folder: match source.kind {
+                SourceKind::Module => std::env::home_dir().unwrap_or_else(std::env::temp_dir),
+                _ => loaded.folders.first().cloned().unwrap_or_default(),
+            },
             stamps: loaded.stamps.clone(),
             scripts: (source.kind == SourceKind::Scripts).then(|| loaded.scripts.clone()),
             python: source.python.clone(),
