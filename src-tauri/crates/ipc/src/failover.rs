@@ -1,8 +1,11 @@
 //! Sends a client's requests to the home's owner while there is one, and serves them here otherwise.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
 };
 
 use async_trait::async_trait;
@@ -17,7 +20,10 @@ use functray_server::{
     workspace::Options,
 };
 use futures_util::{StreamExt, stream::BoxStream};
-use tokio::sync::{Mutex, watch};
+use tokio::{
+    sync::{Mutex, watch},
+    time::sleep,
+};
 use tokio_stream::wrappers::WatchStream;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -25,6 +31,9 @@ use crate::{OwnerCard, Remote};
 
 const MOVED: &str =
     "Note: Functray quit or started since your last call, so variables and module state were lost.";
+
+const RELISTINGS: usize = 10;
+const RELISTING_PAUSE: Duration = Duration::from_millis(50);
 
 pub struct Failover {
     options: Options,
@@ -128,6 +137,20 @@ impl Failover {
         Ok((backend, number))
     }
 
+    /// An owner that is being killed may still accept a connection, and then drop it too.
+    async fn list_again(&self, progress: Progress) -> Result<Response> {
+        let list = async || {
+            self.backend().await?.0.service().request(Request::ListTools, progress.clone()).await
+        };
+        for _ in 0..RELISTINGS {
+            match list().await {
+                Err(fault) if fault.code == ErrorCode::Disconnected => sleep(RELISTING_PAUSE).await,
+                response => return response,
+            }
+        }
+        list().await
+    }
+
     async fn serve_here(&self) -> Result<Backend> {
         let options = self.options.clone();
         let server = unblock(move || Server::open(options)).await?;
@@ -154,7 +177,7 @@ impl Service for Failover {
             }
             // Listing twice does no harm, so it outlasts an owner's restart.
             Err(fault) if is_listing && fault.code == ErrorCode::Disconnected => {
-                self.backend().await?.0.service().request(Request::ListTools, progress).await
+                self.list_again(progress).await
             }
             response => response,
         }
