@@ -47,6 +47,8 @@ pub struct Jobs {
     /// From this process's first job on.
     runner: Mutex<Option<Runner>>,
     memory: Mutex<Memory>,
+    /// A sweep that ends all at once must not take a thread for each job, to fight over the database.
+    store_turn: tokio::sync::Mutex<()>,
     /// One for each live job, until its end is saved.
     supervisors: TaskTracker,
     endings: broadcast::Sender<JobStatus>,
@@ -80,6 +82,7 @@ impl Jobs {
             calls,
             runner: Mutex::default(),
             memory: Mutex::default(),
+            store_turn: tokio::sync::Mutex::default(),
             supervisors: TaskTracker::new(),
             endings: broadcast::Sender::new(64),
             outlive_connections: AtomicBool::default(),
@@ -209,6 +212,7 @@ impl Jobs {
         &self,
         work: impl FnOnce(&Activity) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let _turn = self.store_turn.lock().await;
         let home = self.home.clone();
         unblock(move || work(&Activity::open(&home)?)).await
     }

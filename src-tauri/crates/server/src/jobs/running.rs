@@ -22,7 +22,6 @@ use crate::{
         activity::{Activity, Runner},
     },
     tools::Answer,
-    unblock,
 };
 
 const UNSAVED_JOBS: usize = 1_000;
@@ -137,9 +136,7 @@ impl Jobs {
 
     async fn begin(self: &Arc<Self>, live: &Live, transient: bool) -> Result<()> {
         let (jobs, status) = (self.clone(), live.status.clone());
-        let add =
-            move || Activity::open(&jobs.home)?.add_job(&status, &jobs.runner_id()?, transient);
-        unblock(add).await?;
+        self.with_store(move |store| store.add_job(&status, &jobs.runner_id()?, transient)).await?;
         let mut memory = self.memory.lock();
         memory.live.insert(live.status.job.clone(), live.clone());
         if !std::mem::replace(&mut memory.is_polling, true) {
