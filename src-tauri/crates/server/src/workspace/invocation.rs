@@ -60,9 +60,7 @@ impl Snapshot {
             file: source.code_file(function),
             chooses_outputs: signature.most_outputs.is_some(),
             takes_strings: signature.takes_strings,
-            // A plain Octave function may call a neighbour that is written as MATLAB.
-            adapted: signature.language == Language::Matlab
-                || source.source.kind == SourceKind::Functions,
+            adapted: source.is_adapted(function),
         });
         let mut environment = self.environment(engine, [source]);
         if signature.language != Language::Python {
@@ -108,6 +106,7 @@ impl Snapshot {
             stamps: loaded.stamps.clone(),
             scripts: (source.kind == SourceKind::Scripts).then(|| loaded.scripts.clone()),
             python: source.python.clone(),
+            dialects: loaded.declared_dialects(),
             adaptation: Box::new(move || adapted.adaptation().clone()),
         });
         known.push((loaded.clone(), codebase.clone()));
