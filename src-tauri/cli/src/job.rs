@@ -38,8 +38,8 @@ pub enum JobCommand {
 
 pub async fn run(command: JobCommand, home: Home) -> Result<ExitCode> {
     let jobs = Jobs::of_others(home.clone());
-    let check = async |query: JobQuery| -> Result<JobReport> {
-        let saved = async { jobs.check(&query, &Progress::default()).await };
+    let check = async |query: JobQuery| -> Result<Box<JobReport>> {
+        let saved = async { jobs.check(&query, &Progress::default()).await.map(Box::new) };
         ask_owner_or(&home, Request::CheckAnyJob(query.clone()), saved).await
     };
     match command {

@@ -129,7 +129,9 @@ async fn read(mut inbox: Inbox, pending: Arc<Mutex<Pending>>, tools_changed: wat
             Message::Progress(_) => requests.get(&number).cloned(),
             Message::Response(_) => requests.remove(&number),
         };
-        let _ = request.map(|request| request.send(message));
+        if let Some(request) = request {
+            let _ = request.send(message);
+        }
     }
     pending.lock().by_number.clear();
     // The client lists again, which finds the next owner or starts to watch the sources here.

@@ -27,8 +27,8 @@ pub fn working(job: &JobStatus) -> Task {
 }
 
 pub async fn check(service: &dyn Service, query: JobQuery) -> Result<DetailedTask, ErrorData> {
-    let report = ask(service, Request::CheckJob(query)).await;
-    let JobReport { status, answer } = report.map_err(protocol_error)?;
+    let report = ask::<Box<JobReport>>(service, Request::CheckJob(query)).await;
+    let JobReport { status, answer } = *report.map_err(protocol_error)?;
     let payload = match answer {
         None => TaskPayload::Working,
         Some(_) if status.state == JobState::Cancelled => TaskPayload::Cancelled,

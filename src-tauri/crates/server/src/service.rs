@@ -47,7 +47,7 @@ pub enum Response {
     Tools(Vec<FunctionRecord>),
     Answer(Answer),
     Started(JobStatus),
-    Job(JobReport),
+    Job(Box<JobReport>),
     Jobs(Vec<JobStatus>),
     Reloaded(ReloadReport),
     Whether(bool),
@@ -120,8 +120,10 @@ impl Service for Session {
                 self.all_jobs()?;
                 self.submit_job(self.call_of(call, progress)).await.into()
             }
-            Request::CheckJob(query) => self.own_job(&query, &progress).await?.into(),
-            Request::CheckAnyJob(query) => self.all_jobs()?.check(&query, &progress).await?.into(),
+            Request::CheckJob(query) => Box::new(self.own_job(&query, &progress).await?).into(),
+            Request::CheckAnyJob(query) => {
+                Box::new(self.all_jobs()?.check(&query, &progress).await?).into()
+            }
             Request::ListAllJobs => self.all_jobs()?.list().await?.into(),
             Request::Reload => {
                 let workspace = server.workspace.clone();
