@@ -137,6 +137,18 @@ pub fn test_python(sh: &Shell) -> Result<PathBuf> {
     python(sh, "python", "tests/requirements.txt")
 }
 
+/// Installs conda-forge's build of the newest Octave that is tested, and returns its folder.
+pub fn current_octave(sh: &Shell) -> Result<PathBuf> {
+    const VERSION: &str = "10.3";
+    let folder = tools().join(format!("octave-{VERSION}"));
+    if !folder.join("bin/octave-cli").exists() {
+        let micromamba = program(sh, "micromamba")
+            .context("Install micromamba from mamba.readthedocs.io, and put it on PATH.")?;
+        cmd!(sh, "{micromamba} create --quiet --yes --prefix {folder} --override-channels --channel conda-forge octave={VERSION}").run()?;
+    }
+    Ok(folder)
+}
+
 /// Installs unless `receipt` is a copy of `manifest`.
 pub fn unless_current(
     sh: &Shell,

@@ -4,6 +4,16 @@ use xshell::{Shell, cmd};
 
 use crate::setup;
 
+const ENGINE_TESTS: [&str; 7] = [
+    "arguments",
+    "long_calls",
+    "matlab_engine",
+    "matlab_names",
+    "matlab_strings",
+    "octave_adaptation",
+    "source_isolation",
+];
+
 /// In the order that they run.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Stage {
@@ -13,6 +23,8 @@ pub enum Stage {
     Unit,
     /// The command line and the server, with real engines and a real keychain
     Blackbox,
+    /// The tests of MATLAB code again, on conda-forge's Octave 10
+    CurrentOctave,
     /// Many agents at once, while sources change and processes are killed
     Stress,
     /// The real agents, and the MCP conformance suite
@@ -38,6 +50,7 @@ pub fn run(sh: &Shell, stages: &[Stage]) -> Result<()> {
             Stage::Lint => lint(sh),
             Stage::Unit => unit(sh),
             Stage::Blackbox => blackbox(sh),
+            Stage::CurrentOctave => current_octave(sh),
             Stage::Stress => crate::bench::stress(sh, &[]),
             Stage::Interop => crate::interop::run(sh, &[]),
             Stage::Desktop => crate::desktop::test(sh),
@@ -77,6 +90,27 @@ fn unit(sh: &Shell) -> Result<()> {
 fn blackbox(sh: &Shell) -> Result<()> {
     setup::packages(sh, setup::KEYCHAIN_PACKAGES)?;
     pytest(sh, &["tests/blackbox", "--numprocesses", "3"])
+}
+
+fn current_octave(sh: &Shell) -> Result<()> {
+    setup::packages(sh, setup::ENGINE_PACKAGES)?;
+    let home = setup::current_octave(sh)?;
+    // Only Octave goes on `PATH`: conda's compilers and `pkg-config` would take over the build.
+    let links = setup::tools().join("current-octave");
+    sh.create_dir(&links)?;
+    let program = home.join("bin/octave-cli");
+    cmd!(sh, "ln --symbolic --force {program} {links}").run()?;
+    let sh = sh.clone();
+    setup::add_to_path(&sh, &links)?;
+
+    // These start Octave themselves. Functray must find its home unaided.
+    cmd!(sh, "cargo test --locked --package functray-octave-compat")
+        .env("OCTAVE_HOME", &home)
+        .run()?;
+    let files = ENGINE_TESTS.map(|name| format!("tests/blackbox/test_{name}.py"));
+    let mut arguments = vec!["--numprocesses", "3", "-k", "octave and not launcher"];
+    arguments.extend(files.iter().map(String::as_str));
+    pytest(&sh, &arguments)
 }
 
 /// Runs pytest against a fresh debug build of `functray`.

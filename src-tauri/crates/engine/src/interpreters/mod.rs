@@ -44,6 +44,13 @@ pub fn find_octave() -> Option<PathBuf> {
     on_path(&names).or_else(|| first_program(&names, places::octave_folders()))
 }
 
+/// What `OCTAVE_HOME` must be for a conda Octave, which finds none of its functions without it.
+pub(super) fn octave_home(program: &Path) -> Option<PathBuf> {
+    let program = program.canonicalize().ok()?;
+    let root = program.ancestors().nth(2)?;
+    root.join("conda-meta").is_dir().then(|| root.to_owned())
+}
+
 /// The program to start, or what to install.
 pub fn matlab_program(kind: MatlabKind, root: Option<&Path>) -> Result<PathBuf> {
     const GIVE_FOLDER: &str = "give its folder with --matlab-root or in Settings";
