@@ -7,8 +7,9 @@ import struct
 
 import psutil
 import pytest
-from harness import eventually, extension_file, has_ended, text, tool, write
+from harness import RawClient, eventually, extension_file, has_ended, text, tool, write
 from harness.functray import ROOT
+from harness.matlab import REAL_MATLAB
 
 WORKER = ROOT / "src-tauri/workers/matlab"
 ANY = {}
@@ -256,3 +257,27 @@ def test_no_engine_outlives_functray(functray, serve_tools, tmp_path, ending):
     getattr(client.process.stdin if ending == "close" else client.process, ending)()
     client.process.wait(60)
     eventually(lambda: all(has_ended(engine.pid) for engine in engines))
+
+
+@pytest.mark.skipif(REAL_MATLAB, reason="MATLAB has no such classes or texts")
+def test_octaves_objects_and_bytes_are_shown_or_refused(serve_tools, tmp_path):
+    folder = tmp_path / "my lab é"
+    write(folder / "@plant/plant.m", "function it = plant()\n it = class(struct(), 'plant');\nend")
+    write(folder / "@plant/display.m", "function display(it)\n disp('1 / (s + 2)');\nend")
+    (folder / "old.m").write_bytes(b"function r = old()\n % caf\xe9\n r = 1;\nend\n")
+    client = serve_tools(EVALUATE, tool("old"))
+    assert "1 / (s + 2)" in text(client.call("evaluate", {"code": "plant()"}))
+    assert text(client.call("old")) == "1"
+    assert "not valid UTF-8" in client.error("evaluate", {"code": "{1, ['caf', char(233)]}"})
+    assert "caf" in client.error("evaluate", {"code": "error(['caf', char(233)])"})
+    assert client.value("evaluate", {"code": "char([239 191 189])"}) == "\ufffd"
+
+
+def test_a_script_in_an_ambiguous_encoding_is_refused(functray, engine, tmp_path):
+    client = RawClient(functray.spawn(*([] if engine[0] == "--engine" else engine)))
+    script = tmp_path / "report.m"
+    script.write_bytes(b"% caf\xe9\ndisp('fine')\n")
+    assert text(client.call("run_matlab_file", {"script_path": str(script)})) == "fine"
+    script.write_bytes(b"x = 1;\ndisp('caf\xe9')\n")
+    message = client.error("run_matlab_file", {"script_path": str(script)})
+    assert "report.m:2" in message and "UTF-8" in message

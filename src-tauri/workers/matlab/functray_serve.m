@@ -19,6 +19,12 @@ function functray_serve(waiting)
         if isempty(message)
             exit(0);
         end
+        try
+            [~] = pwd();
+        catch
+            % Octave can look up no function once its current folder has been deleted.
+            cd(state.home);
+        end
         [state, message] = handle_request(state, message);
         if state.piped
             send_to_pipe(state, message);

@@ -68,7 +68,7 @@ pub fn make(
         diversions: diverted.into_iter().map(diversion).collect(),
         problems,
         needs_dialect: refusals.needs_dialect,
-        calls: HashMap::new(),
+        ..Adaptation::default()
     };
     Copied { adaptation, refusals: refusals.by_file, has_strings }
 }
@@ -81,7 +81,8 @@ impl<'a> Copier<'a> {
             // A method of the string class would be called in place of a file of its name.
             let is_hidden =
                 library::known(&lookup.files[**number].stem).standing == Standing::Method;
-            !file.rewrite.for_meaning.is_empty()
+            lookup.is_contested(**number)
+                || !file.rewrite.for_meaning.is_empty()
                 || self.meeting_strings.contains(number)
                     && file.takes_strings()
                     && (is_hidden || !file.rewrite.for_strings.is_empty())
@@ -152,6 +153,13 @@ impl<'a> Copier<'a> {
                 diverted.entry(file.stem.as_str()).or_insert(number);
             } else if must_be_adapted {
                 undiverted.insert(number);
+            }
+        }
+        // Only so can a computed name find a file whose folder is not on the path.
+        for &number in self.names.keys().filter(|&&number| lookup.is_off_path(number)) {
+            let file = &lookup.files[number];
+            if file.place == Place::Path && !reach.0[&number].survey.is_script {
+                diverted.insert(&file.stem, number);
             }
         }
         (diverted, undiverted)

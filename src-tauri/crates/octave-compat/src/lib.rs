@@ -18,6 +18,7 @@ mod edits;
 mod library;
 mod locals;
 mod lookup;
+mod names;
 mod reach;
 mod refusals;
 mod rewrite;
@@ -36,6 +37,7 @@ use std::{
 
 pub use dialect::Dialect;
 use functray_base::Problem;
+pub use names::{PublicFile, Rivals, Use, public_files};
 pub use runtime::write_runtime;
 pub use source::{Adapter, Project};
 pub use workspace::{Evaluation, Workspace};
@@ -73,6 +75,8 @@ pub struct Adaptation {
     pub needs_dialect: bool,
     /// How each entry's file is to be called.
     pub calls: HashMap<PathBuf, Call>,
+    /// What it was made of, so that an engine can have it made again.
+    project: source::KeptProject,
 }
 
 #[derive(Clone, Debug, PartialEq)]

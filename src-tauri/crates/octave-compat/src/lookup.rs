@@ -1,5 +1,6 @@
 //! Which file of a source a name calls: the caller's private function, else its sibling, else the
-//! first on the path.
+//! first on the path. A file that has the name of an engine's function serves only its own folder
+//! and those within it.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,6 +9,8 @@ use std::{
 };
 
 use functray_base::files::{folder_of, has_extension};
+
+use super::Rivals;
 
 /// Files are known by their place in `files`.
 #[derive(Default)]
@@ -21,6 +24,8 @@ pub struct Lookup {
     /// For each folder of `File::folder`, the functions in its `private` folder.
     private: Vec<HashMap<String, usize>>,
     listed: HashSet<PathBuf>,
+    roots: Vec<PathBuf>,
+    rivals: Rivals,
 }
 
 pub struct File {
@@ -28,7 +33,7 @@ pub struct File {
     pub stem: String,
     /// Whose `private` folder it sees.
     folder: Option<usize>,
-    root: usize,
+    pub root: usize,
     pub place: Place,
     /// For the constructor in a class's folder, the other files there.
     pub methods: Vec<usize>,
@@ -44,7 +49,12 @@ pub enum Place {
 
 impl Lookup {
     pub fn new(folders: &[PathBuf]) -> Self {
-        let mut lookup = Self::default();
+        Self::among(folders, &Rivals::default())
+    }
+
+    pub fn among(folders: &[PathBuf], rivals: &Rivals) -> Self {
+        let mut lookup =
+            Self { roots: folders.to_vec(), rivals: rivals.clone(), ..Self::default() };
         for folder in folders {
             lookup.list(folder, "");
             lookup.root += 1;
@@ -117,7 +127,27 @@ impl Lookup {
         let private = file.folder.and_then(|folder| self.private[folder].get(name));
         let public = self.named(name);
         let is_beside = |other: &&usize| self.files[**other].root == file.root;
-        private.or_else(|| public.iter().find(is_beside)).or(public.first()).copied()
+        let root_of = |other: &usize| &self.roots[self.files[*other].root];
+        let elsewhere = || match self.rivals.library.contains(name) {
+            true => {
+                let above = public.iter().filter(|other| file.path.starts_with(root_of(other)));
+                above.max_by_key(|other| root_of(other).components().count())
+            }
+            false => public.first(),
+        };
+        private.or_else(|| public.iter().find(is_beside)).or_else(elsewhere).copied()
+    }
+
+    pub fn is_contested(&self, file: usize) -> bool {
+        self.rivals.contested.contains(&self.files[file].path)
+    }
+
+    pub fn is_off_path(&self, file: usize) -> bool {
+        self.rivals.off_path.contains(&self.files[file].path)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.public.keys().map(String::as_str)
     }
 
     /// Whether its bare name calls it from anywhere.

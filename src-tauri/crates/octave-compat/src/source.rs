@@ -9,7 +9,7 @@ use std::{
 use functray_base::files::{Stamp, has_extension, read_text};
 
 use super::{
-    Adaptation, Call, Dialect, Entry,
+    Adaptation, Call, Dialect, Entry, Rivals,
     code::prefixes,
     copies::{self, Copied},
     dialect::unanimous,
@@ -37,6 +37,14 @@ pub struct Project<'a> {
     pub declared: Option<Dialect>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct KeptProject {
+    folders: Vec<PathBuf>,
+    entries: Vec<Entry>,
+    files: Vec<PathBuf>,
+    declared: Option<Dialect>,
+}
+
 #[derive(Clone)]
 struct Remembered {
     stamp: Stamp,
@@ -53,8 +61,25 @@ impl Remembered {
 }
 
 impl Adapter {
-    pub fn adapt(&mut self, Project { folders, entries, files, declared }: Project) -> Adaptation {
-        let mut lookup = Lookup::new(folders);
+    pub fn adapt(&mut self, project: Project) -> Adaptation {
+        let kept = KeptProject {
+            folders: project.folders.to_vec(),
+            entries: project.entries.to_vec(),
+            files: project.files.iter().map(PathBuf::from).collect(),
+            declared: project.declared,
+        };
+        let adaptation = self.adapt_project(&kept, &Rivals::default());
+        Adaptation { project: kept, ..adaptation }
+    }
+
+    /// Adapts the same project again, now that an engine has told which of its names clash.
+    pub fn adapt_among(&mut self, first: &Adaptation, rivals: &Rivals) -> Adaptation {
+        self.adapt_project(&first.project, rivals)
+    }
+
+    fn adapt_project(&mut self, project: &KeptProject, rivals: &Rivals) -> Adaptation {
+        let &KeptProject { ref folders, ref entries, ref files, declared } = project;
+        let mut lookup = Lookup::among(folders, rivals);
         let entries: Vec<_> = entries.iter().map(|it| (lookup.number_of(&it.file), it)).collect();
         let those = |wanted: &dyn Fn(&Entry) -> bool| -> Files {
             entries.iter().filter(|(_, entry)| wanted(entry)).map(|(number, _)| *number).collect()

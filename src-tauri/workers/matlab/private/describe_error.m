@@ -6,7 +6,10 @@ end
 function message = whole_message(cause)
     % Simulink and parfor say what went wrong only in the errors behind their own.
     message = cause.message;
-    if ~exist('OCTAVE_VERSION', 'builtin')
+    if exist('OCTAVE_VERSION', 'builtin')
+        % A reply with text that is not UTF-8 is refused, and the error would be lost.
+        message = feval('__u8_validate__', message);
+    else
         behind = cellfun(@whole_message, cause.cause, 'UniformOutput', false);
         message = strjoin([{message}, behind(:)'], [newline(), 'Caused by: ']);
     end

@@ -13,6 +13,12 @@ function [state, details, values] = perform(state, target, inputs)
     else
         [values, failure] = attempt(target, inputs);
     end
+    try
+        [~] = pwd();
+    catch
+        % The call has deleted its current folder.
+        cd(state.home);
+    end
     if ~exist('functray_builtin', 'file')
         % After restoredefaultpath, not even the private functions can be reached.
         addpath(state.home);
@@ -44,6 +50,7 @@ function [values, failure] = attempt(target, inputs)
             values = outputs;
             if target.as_list
                 values = {outputs};
+                require_all(outputs);
             end
         else
             handle(inputs{:});
@@ -52,6 +59,18 @@ function [values, failure] = attempt(target, inputs)
             end
         end
     catch cause
+        values = {};
         failure = cause;
+    end
+end
+
+function require_all(outputs)
+    % Octave 10 leaves a hole in the cell for an output that was never set.
+    for k = 1:numel(outputs)
+        try
+            output = outputs{k}; %#ok<NASGU>
+        catch
+            error('Octave:undefined-function', 'element number %d undefined in return list', k);
+        end
     end
 end

@@ -2,13 +2,17 @@ function state = prepare(state, number)
     % PREPARE Mends the path if need be, goes to the target's folder and finds its function.
     if state.path_lost
         state.path_lost = false;
-        state = enter(state, state.folders);
+        state = enter(state, state.source, state.layout);
     end
 
     target = state.targets{number};
     folder = target.folder;
     if isempty(folder)
         folder = state.shared_folder;
+    end
+    if state.layout.guarded
+        state = prepare_guarded(state, number, folder);
+        return
     end
     % cd is slow, and pwd may spell the folder in its own way.
     if ~strcmp(folder, state.folder) || ~strcmp(pwd(), state.here)
@@ -23,4 +27,16 @@ function state = prepare(state, number)
         state.targets{number}.handle = find_function(target, state.octave);
         state.targets{number}.found_from = state.here;
     end
+end
+
+function state = prepare_guarded(state, number, folder)
+    layout = state.layout;
+    home = state.home;
+    name = state.targets{number}.name;
+    if ~strcmp(pwd(), home)
+        cd(home);
+    end
+    state.targets{number}.handle = @(varargin) functray_within(layout, folder, home, name, ...
+                                                               varargin{:});
+    state.targets{number}.found_from = '';
 end

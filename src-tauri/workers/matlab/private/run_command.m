@@ -23,7 +23,11 @@ function [state, values] = run_command(state, command, argument)
             target.found_from = '';
             state.targets{argument{1}} = target;
         case 'enter'
-            state = enter(forget_edited(state, argument), argument.folders);
+            [state, is_done] = forget(state, argument.forget);
+            state = enter(state, argument.source, argument.layout);
+            values = {is_done};
+        case 'find_in_library'
+            values = {find_in_library(argument, state)};
     end
 end
 
@@ -31,17 +35,4 @@ function folders = users_folders(state)
     folders = strsplit(path(), pathsep());
     is_in = @(parent) strncmp(folders, parent, numel(parent));
     folders = folders(~(is_in(state.library) | is_in(state.home) | strcmp(folders, '.')));
-end
-
-function state = forget_edited(state, context)
-    % File times are too coarse for the engine to notice every edit by itself.
-    cellfun(@functray_forget, context.forgotten);
-    if context.forget_all
-        clear('functions');
-    end
-    for k = 1:numel(state.targets)
-        if ~isempty(context.forgotten) || isempty(state.targets{k}.file)
-            state.targets{k}.found_from = '';
-        end
-    end
 end

@@ -26,7 +26,15 @@ function value = simplify(value)
     elseif ~isobject(value) && (isnumeric(value) || islogical(value))
         value = unsparse(value);
     else
-        value = strtrim(evalc('disp(value)'));
+        value = shown(value);
+    end
+end
+
+function text = shown(value) %#ok<INUSD>
+    text = strtrim(evalc('disp(value)'));
+    % Octave's packages give their classes a display method and no disp.
+    if ~isempty(regexp(text, '^<(class|object) [\w.]+>$', 'once'))
+        text = strtrim(regexprep(evalc('display(value)'), '^\s*value =', ''));
     end
 end
 

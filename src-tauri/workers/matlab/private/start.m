@@ -8,9 +8,12 @@ function state = start(piped)
     state.served = 0;
     state.captures = false;
     state.targets = {};
-    state.folders = {};
+    state.source = 0;
+    state.layout = struct('front', {{}}, 'back', {{}}, 'guarded', false);
     state.path_lost = false;
+    state.shared_path = {};
     state.added = {};
+    state.additions = {};
     state.folder = '';
     state.here = '';
     state.shared_folder = pwd();
@@ -25,6 +28,7 @@ function state = start(piped)
         debug_on_error(false);
         warning('off', 'Octave:function-name-clash');
         warning('off', 'Octave:gnuplot-graphics');
+        warning('off', 'octave:get_input:invalid_utf8');
         warning('off', 'backtrace');
         % gnuplot draws the usual width as less than a pixel.
         set(0, 'DefaultLineLineWidth', 1.5);

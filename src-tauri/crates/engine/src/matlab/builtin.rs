@@ -5,7 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use functray_base::{Builtin, Value, files};
+use functray_base::{
+    Builtin, Problem, Value, files,
+    text::{self, UTF_8},
+};
+use functray_matlab_syntax::first_line_of_non_ascii_code;
 use functray_octave_compat::{AdaptedFile, Dialect, Evaluation, Workspace};
 use serde_json::json;
 
@@ -50,11 +54,11 @@ pub(super) async fn arguments(
             vec!["evaluate".to_owned(), code, second.to_owned()]
         }
         (Builtin::RunFile, Some(evaluator)) => {
-            let copy = evaluator.adapt_script(Path::new(script(first)?), conversation).await?;
+            let copy = evaluator.adapt_script(Path::new(runnable(first)?), conversation).await?;
             vec!["run".to_owned(), first.to_owned(), copy.to_string_lossy().into()]
         }
-        (Builtin::RunFile, None) => ["run", script(first)?, first].map(str::to_owned).into(),
-        (Builtin::RunTests, _) => ["test", script(first)?].map(str::to_owned).into(),
+        (Builtin::RunFile, None) => ["run", runnable(first)?, first].map(str::to_owned).into(),
+        (Builtin::RunTests, _) => ["test", runnable(first)?].map(str::to_owned).into(),
         (Builtin::CheckCode, _) => ["check", script(first)?].map(str::to_owned).into(),
         (Builtin::DetectToolboxes, _) => vec!["version".to_owned()],
     };
@@ -67,6 +71,20 @@ fn script(given: &str) -> Result<&str, String> {
         return Ok(given);
     }
     Err(format!("script_path must be the full path of a .m file, and {given} is not."))
+}
+
+/// Bytes that are not UTF-8 do no harm in a comment. In code, nobody can tell which letters they are.
+fn runnable(given: &str) -> Result<&str, String> {
+    let file = Path::new(script(given)?);
+    let bytes = files::read_bytes(file).map_err(|cause| format!("Cannot read {given}: {cause}"))?;
+    let decoded = text::decode(&bytes, UTF_8);
+    if decoded.is_malformed
+        && let Some(line) = first_line_of_non_ascii_code(&decoded.text)
+    {
+        let cause = "The file's encoding is not UTF-8, so the letters on this line are ambiguous.";
+        return Err(Problem::new(file, cause, "Save the file as UTF-8.").at(line).to_string());
+    }
+    Ok(given)
 }
 
 impl Evaluator {

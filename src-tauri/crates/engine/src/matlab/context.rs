@@ -1,112 +1,258 @@
-//! What must be on the engine's path for a call to run its own source's code and no other's.
+//! Brings the engine to where a call runs its own source's code, as it is now, and no other's.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use functray_base::files::{folder_of, has_extension, stem_of};
-use functray_matlab_syntax::folders::{is_part_of_parent, package_root};
-use serde_json::{Value, json};
+use functray_base::files::{Stamp, has_extension};
+use functray_matlab_syntax::folders::package_root;
+use functray_octave_compat::{Adaptation, Adapter, Rivals, Use, public_files};
+use serde_json::json;
 
-use super::copies::Copies;
-use crate::{Codebase, Entry, Invocation};
+use super::{
+    conversation::{Conversation, worker_names},
+    copies::Copies,
+    layout::{InLibrary, Layout, Names, text},
+    loaded::{Forgetting, Loaded},
+};
+use crate::{Codebase, Entry, Environment, Invocation, Target, worker::WorkerError};
 
-pub(super) struct Context {
-    sources: Vec<Arc<Codebase>>,
-    /// The called function's own folder, which goes first.
-    first: Option<PathBuf>,
-    adapted: bool,
-}
+/// The number under which the worker keeps what evaluated code puts on the path.
+const SHARED: usize = 0;
 
-impl Context {
-    pub fn of(invocation: &Invocation, on_octave: bool) -> Self {
-        let sources = invocation.environment.codebases.clone();
-        let Entry::Function(target) = &invocation.entry else {
-            return Self { sources, first: None, adapted: false };
-        };
-        let first = target.file.as_deref().map(package_root);
-        let first = first.filter(|folder| *folder != sources[0].folders[0]).map(Path::to_owned);
-        Self { sources, first, adapted: on_octave && target.adapted }
-    }
-
-    fn is_same_as(&self, other: &Self) -> bool {
-        let same_sources =
-            self.sources.iter().map(Arc::as_ptr).eq(other.sources.iter().map(Arc::as_ptr));
-        same_sources && self.first == other.first && self.adapted == other.adapted
-    }
-}
-
-/// The context that the worker is in, and what it was last shown of each source.
 #[derive(Default)]
 pub(super) struct Contexts {
-    current: Option<Context>,
-    shown: HashMap<String, (Arc<Codebase>, Copies)>,
+    pub on_octave: bool,
+    /// The source whose layout the worker has, and that layout.
+    current: Option<(usize, Arc<Layout>)>,
+    /// What the worker has yet to forget.
+    forgetting: Forgetting,
+    loaded: Loaded,
+    sources: HashMap<String, Source>,
+    /// The engine's answers so far.
+    library: HashMap<String, InLibrary>,
+}
+
+struct Source {
+    number: usize,
+    copies: Copies,
+    /// Reading what a tool reaches, and adapting the source again, each remember their work.
+    reader: Adapter,
+    adapter: Adapter,
+    view: View,
+}
+
+/// What holds for one version of a source, in one working folder.
+struct View {
+    codebase: Arc<Codebase>,
+    /// The working folder that the user set, whose stamp changes as files come and go.
+    working_folder: Option<(PathBuf, Stamp)>,
+    shares_folder: bool,
+    names: Names,
+    /// Present if some of the names clash.
+    rivals: Option<Rivals>,
+    /// Made for the first call that needs it.
+    adaptation: Option<Arc<Adaptation>>,
+    /// By whether the tool is adapted, and then by its file. With no clashes, all have the empty one.
+    layouts: [HashMap<PathBuf, Arc<Layout>>; 2],
 }
 
 impl Contexts {
-    /// Writes the context's adapted files, and returns the command that makes the worker enter it,
-    /// unless it is there already.
-    pub fn enter(&mut self, context: Context, scratch: &Path) -> Result<Option<Value>, String> {
-        if self.current.as_ref().is_some_and(|current| current.is_same_as(&context)) {
-            return Ok(None);
-        }
-        let mut folders = Vec::from_iter(context.first.clone());
-        let (mut forgotten, mut forget_all) = (Vec::new(), false);
-        for source in &context.sources {
-            let unused = scratch.join(format!("source-{}", self.shown.len()));
-            let (shown, copies) = self
-                .shown
-                .entry(source.key.clone())
-                .or_insert_with(|| (source.clone(), Copies::new(unused)));
-            if context.adapted && !(source.adaptation)().files.is_empty() {
-                forgotten.extend(copies.replace(&(source.adaptation)().files)?);
-                folders.push(copies.folder.clone());
-            }
-            let old = std::mem::replace(shown, source.clone());
-            for (file, stamp) in &old.stamps {
-                if has_extension(file, "m") && source.stamps.get(file) != Some(stamp) {
-                    forgotten.push(stem_of(file).into_owned());
-                    // These cannot be cleared by name.
-                    forget_all |= is_part_of_parent(folder_of(file));
-                }
-            }
-            folders.extend(
-                source
-                    .folders
-                    .iter()
-                    .filter(|folder| context.first.as_ref() != Some(folder))
-                    .cloned(),
-            );
-        }
-        let folders: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
-        let command = json!({
-            "folders": folders,
-            "forgotten": forgotten,
-            "forget_all": forget_all,
-        });
-        self.current = Some(context);
-        Ok(Some(command))
-    }
+    pub async fn enter(
+        &mut self,
+        invocation: &Invocation,
+        conversation: &mut Conversation,
+    ) -> Result<(), WorkerError> {
+        let Invocation { environment, entry, .. } = invocation;
+        self.forgetting.add(self.loaded.enter(invocation, self.on_octave)?);
 
-    /// After a failure to enter, so that the next call tries again.
-    pub fn leave(&mut self) {
-        self.current = None;
-    }
-
-    /// The name and file under which the engine runs this file of the source, if it is adapted.
-    pub fn copy_of(&self, source: &Codebase, original: &Path) -> Option<(String, PathBuf)> {
-        self.current.as_ref().filter(|context| context.adapted)?;
-        let is_copy = |file: &&functray_octave_compat::AdaptedFile| {
-            file.original.as_os_str() == original.as_os_str()
+        let wanted = match entry {
+            Entry::Function(target) => {
+                self.refresh(environment, conversation).await?;
+                let source = self.sources.get_mut(&environment.codebases[0].key);
+                let source = source.expect("it was refreshed");
+                let adapted = self.on_octave && target.adapted;
+                (source.number, source.layout(target, adapted, &mut self.forgetting)?)
+            }
+            Entry::Builtin(_) => {
+                let folders = environment.codebases.iter().flat_map(|it| &it.folders);
+                let front = folders.map(|folder| text(folder)).collect();
+                (SHARED, Arc::new(Layout { front, ..Layout::default() }))
+            }
         };
-        let adaptation = (source.adaptation)();
-        let file = adaptation.files.iter().find(is_copy)?;
-        Some(self.shown.get(&source.key)?.1.place_of(file))
+        let is_there = |(number, layout): &(usize, Arc<Layout>)| {
+            *number == wanted.0 && (Arc::ptr_eq(layout, &wanted.1) || *layout == wanted.1)
+        };
+        if !self.current.take().is_some_and(|it| is_there(&it)) || self.forgetting.is_due() {
+            let command =
+                json!({ "source": wanted.0, "layout": *wanted.1, "forget": self.forgetting });
+            let has_forgotten: bool = conversation.query("enter", command).await?;
+            if !has_forgotten {
+                return Err(Forgetting::stale());
+            }
+            self.forgetting = Forgetting::default();
+        }
+        self.current = Some(wanted);
+        Ok(())
+    }
+
+    /// Looks at the source's names again if it, or the working folder, has changed.
+    async fn refresh(
+        &mut self,
+        Environment { codebases, setup, .. }: &Environment,
+        conversation: &mut Conversation,
+    ) -> Result<(), WorkerError> {
+        let (codebase, shares_folder) = (&codebases[0], setup.shares_folder);
+        let chosen = setup.working_folder.as_ref().filter(|_| !shares_folder);
+        let working_folder = chosen.map(|folder| (folder.clone(), Stamp::of(folder)));
+        let view = self.sources.get_mut(&codebase.key).map(|source| &mut source.view);
+        let view = view
+            .filter(|it| Arc::ptr_eq(&it.codebase, codebase) && it.shares_folder == shares_folder);
+        if view.as_ref().is_some_and(|it| it.working_folder == working_folder) {
+            return Ok(());
+        }
+        let current = match shares_folder {
+            true => BTreeMap::new(),
+            false => files_in(chosen.unwrap_or(&codebase.folders[0])),
+        };
+        if let Some(view) = view.filter(|it| it.names.current == current) {
+            view.working_folder = working_folder;
+            return Ok(());
+        }
+
+        let mut names = self.names(codebase, current, conversation).await?;
+        if shares_folder {
+            // A guarded call could not leave its folder to the next one.
+            names.needed_by_worker.clear();
+        }
+        let view = View {
+            codebase: codebase.clone(),
+            working_folder,
+            shares_folder,
+            rivals: names.have_clashes().then(|| names.rivals()),
+            names,
+            adaptation: None,
+            layouts: Default::default(),
+        };
+        let (number, copies, adapters) = match self.sources.remove(&codebase.key) {
+            Some(old) => {
+                let is_trusted = old.view.codebase.reloads == codebase.reloads;
+                (old.number, old.copies, is_trusted.then_some((old.reader, old.adapter)))
+            }
+            None => {
+                let number = self.sources.len() + 1;
+                let folder = conversation.process.folder().join(format!("source-{number}"));
+                (number, Copies::new(folder), None)
+            }
+        };
+        let (reader, adapter) = adapters.unwrap_or_default();
+        self.sources.insert(codebase.key.clone(), Source { number, copies, reader, adapter, view });
+        // A new file may have taken a name, so the worker must look again.
+        self.current = None;
+        Ok(())
+    }
+
+    async fn names(
+        &mut self,
+        codebase: &Codebase,
+        current: BTreeMap<String, PathBuf>,
+        conversation: &mut Conversation,
+    ) -> Result<Names, WorkerError> {
+        let public = public_files(&codebase.folders);
+        let all = || public.keys().chain(current.keys()).filter(|name| !name.contains('.'));
+        let new: Vec<_> = all().filter(|name| !self.library.contains_key(*name)).collect();
+        if !new.is_empty() {
+            let found: Vec<InLibrary> = conversation.query("find_in_library", json!(new)).await?;
+            self.library.extend(new.into_iter().cloned().zip(found));
+        }
+        let library = all().filter_map(|name| Some((name.clone(), *self.library.get(name)?)));
+        let library: BTreeMap<_, _> = library.filter(|(_, it)| *it != InLibrary::None).collect();
+        // The engine's functions that the worker calls may call any built-in one.
+        let needed =
+            library.iter().filter(|(name, it)| **it == InLibrary::Builtin || worker_names(name));
+        Ok(Names {
+            folders: codebase.folders.clone(),
+            needed_by_worker: needed.map(|(name, _)| name.clone()).collect(),
+            // Only an extension file lists folders.
+            are_listed: codebase.stamps.keys().any(|file| has_extension(file, "json")),
+            public,
+            current,
+            library,
+        })
+    }
+
+    /// The adaptation under which the tool that was last entered runs, if it is adapted.
+    pub fn adaptation(&self, codebase: &Codebase, target: &Target) -> Option<Arc<Adaptation>> {
+        self.sources.get(&codebase.key).filter(|_| target.adapted)?.view.adaptation.clone()
+    }
+
+    /// The name and file under which the engine runs the tool, if it has a copy.
+    pub fn copy_of(&self, codebase: &Codebase, target: &Target) -> Option<(String, PathBuf)> {
+        let original = target.file.as_ref()?.as_os_str();
+        let adaptation = self.adaptation(codebase, target)?;
+        let file = adaptation.files.iter().find(|it| it.original.as_os_str() == original)?;
+        Some(self.sources[&codebase.key].copies.place_of(file))
     }
 
     pub fn original_of(&self, copy: &Path) -> Option<&Path> {
-        self.shown.values().find_map(|(_, copies)| copies.original_of(copy))
+        self.sources.values().find_map(|source| source.copies.original_of(copy))
     }
+}
+
+impl Source {
+    /// Writes the copies that the tool needs, and lays out its call.
+    fn layout(
+        &mut self,
+        target: &Target,
+        adapted: bool,
+        forgetting: &mut Forgetting,
+    ) -> Result<Arc<Layout>, String> {
+        let view = &mut self.view;
+        let file =
+            target.file.as_deref().filter(|_| view.rivals.is_some()).unwrap_or(Path::new(""));
+        if let Some(layout) = view.layouts[usize::from(adapted)].get(file) {
+            return Ok(layout.clone());
+        }
+        if adapted && view.adaptation.is_none() {
+            let mut adaptation = (view.codebase.adaptation)();
+            if let Some(rivals) = view.rivals.as_ref().filter(|it| !it.contested.is_empty()) {
+                adaptation = Arc::new(self.adapter.adapt_among(&adaptation, rivals));
+            }
+            forgetting.functions.extend(self.copies.replace(&adaptation.files)?);
+            view.adaptation = Some(adaptation);
+        }
+        let copies = view.adaptation.as_ref().filter(|_| adapted).map_or(&[][..], |it| &it.files);
+        let has_copy =
+            |file: &Path| copies.iter().any(|it| it.original.as_os_str() == file.as_os_str());
+
+        let names = &view.names;
+        let mut layout = match &view.rivals {
+            None => names.plain_layout(),
+            Some(_) if target.file.is_none() => names.layout(&[], None, None)?,
+            Some(rivals) => {
+                let uses = self.reader.uses(&names.folders, rivals, file, has_copy);
+                let mut namesakes = names.public.get(&target.name).into_iter().flatten();
+                let entry = namesakes.find(|it| it.file == file && !has_copy(file)).map(|it| Use {
+                    caller: file.to_owned(),
+                    name: target.name.clone(),
+                    meant: Some(it.clone()),
+                });
+                let own = names.folders.iter().position(|folder| folder == package_root(file));
+                names.layout(&uses, entry.as_ref(), own)?
+            }
+        };
+        if !copies.is_empty() {
+            layout.front.insert(0, text(&self.copies.folder));
+        }
+        let layout = Arc::new(layout);
+        view.layouts[usize::from(adapted)].insert(file.to_owned(), layout.clone());
+        Ok(layout)
+    }
+}
+
+fn files_in(folder: &PathBuf) -> BTreeMap<String, PathBuf> {
+    let public = public_files(std::slice::from_ref(folder)).into_iter();
+    public.map(|(name, mut files)| (name, files.swap_remove(0).file)).collect()
 }

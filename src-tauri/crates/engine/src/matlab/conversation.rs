@@ -11,10 +11,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     channel::Channel,
+    copies::backdate,
+    loaded::has_word,
     tape::{self, Texts},
 };
 use crate::{
-    MatlabKind, Reply, Setup,
+    MatlabKind, Reply, Setup, interpreters,
     process::{Process, new_marker},
     scratch::Scratch,
     worker::WorkerError,
@@ -34,6 +36,10 @@ const OCTAVE_FLAGS: [&str; 4] =
 const NEED_A_PERSON: [&str; 6] =
     ["input", "keyboard", "kbhit", "ginput", "uiwait", "waitforbuttonpress"];
 
+/// What can be wrong with a reply that arrived whole. Octave's text is bytes of any kind.
+const NOT_UTF_8: &str = "it has text that is not valid UTF-8, such as half a letter or a line of a \
+    file in another encoding. Decode that with `native2unicode`, or return it as `uint8`";
+
 pub(super) struct Conversation {
     pub process: Process,
     channel: Channel,
@@ -45,6 +51,7 @@ impl Conversation {
         add_scripts(scratch.path()).map_err(Error::io("write to", scratch.path()))?;
 
         let mut command = Command::new(program);
+        command.envs(interpreters::octave_home(program).map(|home| ("OCTAVE_HOME", home)));
         command.envs(setup.variables());
         command.env("FUNCTRAY_WORKER", scratch.path()).env("FUNCTRAY_MARKER", &marker);
         if let Some(folder) = &setup.working_folder {
@@ -114,7 +121,8 @@ impl Conversation {
         }
         let reply = self.channel.exchange(&mut self.process, &message.finish(), interrupt).await?;
         // First null or a struct with the fields of a reply, then the value if there is one.
-        let values = tape::read(reply).ok_or_else(|| WorkerError::unreadable("it is garbled"))?;
+        let cause = if tape::is_whole(&reply) { NOT_UTF_8 } else { "it is garbled" };
+        let values = tape::read(reply).ok_or_else(|| WorkerError::unreadable(cause))?;
         let mut values = values.into_iter();
         let details: Option<Reply> = parse(values.next())?;
         Ok(Reply { value: values.next(), ..details.unwrap_or_default() })
@@ -139,5 +147,20 @@ fn add_scripts(scratch: &Path) -> std::io::Result<()> {
         let shadow = format!("function varargout = {name}(varargin)\n{fails}\nend\n");
         fs::write(scratch.join(format!("shadows/{name}.m")), shadow)?;
     }
-    functray_octave_compat::write_runtime(&scratch.join(RUNTIME_FOLDER))
+    let runtime = scratch.join(RUNTIME_FOLDER);
+    functray_octave_compat::write_runtime(&runtime)?;
+    // The functions that keep a state are in these.
+    for entry in fs::read_dir(scratch)?.chain(fs::read_dir(runtime)?) {
+        let file = entry?.path();
+        if files::has_extension(&file, "m") {
+            backdate(&file)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the worker's code has this word.
+pub(super) fn worker_names(function: &str) -> bool {
+    let folders = [&SCRIPTS].into_iter().chain(SCRIPTS.dirs());
+    folders.flat_map(Dir::files).any(|file| has_word(file.contents(), function))
 }

@@ -3,8 +3,9 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    fs,
+    fs, io,
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use functray_octave_compat::{AdaptedFile, COPY_PREFIX};
@@ -27,7 +28,8 @@ impl Copies {
             let (name, path) = self.place_of(file);
             if self.written.get(&name) != Some(file) {
                 fs::create_dir_all(&self.folder)
-                    .and_then(|()| fs::write(path, &file.text))
+                    .and_then(|()| fs::write(&path, &file.text))
+                    .and_then(|()| backdate(&path))
                     .map_err(|cause| {
                         format!("Cannot write the code adapted for Octave: {cause}")
                     })?;
@@ -60,4 +62,11 @@ impl Copies {
         let name = copy.strip_prefix(&self.folder).ok()?.file_stem()?.to_str()?;
         Some(&self.written.get(name)?.original)
     }
+}
+
+/// Octave 10 takes a file that it read in the second of its writing for an edited one, and reads it
+/// again at the next `cd`. Even a locked function then loses its persistent variables.
+pub(super) fn backdate(file: &Path) -> io::Result<()> {
+    let earlier = SystemTime::now() - Duration::from_secs(3600);
+    fs::File::options().write(true).open(file)?.set_modified(earlier)
 }

@@ -5,6 +5,8 @@ mod channel;
 mod context;
 mod conversation;
 mod copies;
+mod layout;
+mod loaded;
 mod tape;
 
 use std::{
@@ -15,11 +17,12 @@ use std::{
 
 use async_trait::async_trait;
 use builtin::Evaluator;
-use context::{Context, Contexts};
+use context::Contexts;
 use conversation::Conversation;
 use functray_base::{Builtin, Outputs, Result, Value, files::stem_of};
 use functray_matlab_syntax::folders::package_root;
 use functray_octave_compat::{Call, without_own_names};
+use layout::text;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tape::Texts;
@@ -89,6 +92,7 @@ impl MatlabWorker {
         tracing::info!(octave, version, ?library, "The engine answers");
         self.evaluator = octave.then(|| Evaluator::new(self.conversation.process.folder()));
         self.library = library;
+        self.contexts.on_octave = octave;
         self.conversation.choose_how_output_travels().await?;
 
         if self.setup.startup_code.trim().is_empty() {
@@ -142,7 +146,7 @@ impl MatlabWorker {
             return Ok(if target.takes_strings { Texts::Strings } else { Texts::Chars });
         };
         let adaptation =
-            if target.adapted { (environment.codebases[0].adaptation)() } else { Arc::default() };
+            self.contexts.adaptation(&environment.codebases[0], target).unwrap_or_default();
         evaluator.divert(&adaptation.diversions, &mut self.conversation).await?;
         match target.file.as_ref().and_then(|file| adaptation.calls.get(file)) {
             Some(Call::Refused(problem)) => Err(problem.to_string().into()),
@@ -181,8 +185,7 @@ impl MatlabWorker {
     }
 
     fn callee(&self, target: &Target, outputs: &Outputs, environment: &Environment) -> Callee {
-        let source = &environment.codebases[0];
-        let copy = target.file.as_ref().and_then(|file| self.contexts.copy_of(source, file));
+        let copy = self.contexts.copy_of(&environment.codebases[0], target);
         let (name, file) =
             copy.unwrap_or_else(|| (target.name.clone(), target.file.clone().unwrap_or_default()));
         let (outputs, as_list) = match outputs {
@@ -190,7 +193,6 @@ impl MatlabWorker {
             Outputs::One => (1, false),
             Outputs::Named(names) => (names.len(), true),
         };
-        let text = |path: &Path| path.to_string_lossy().into_owned();
         let folder = match environment.setup.shares_folder {
             true => String::new(),
             false => text(environment.working_folder()),
@@ -249,11 +251,7 @@ impl Worker for MatlabWorker {
     ) -> Result<Reply, WorkerError> {
         let _printing = self.conversation.process.print_to(output);
         self.update_variables(&invocation.environment.setup).await?;
-        let context = Context::of(invocation, self.evaluator.is_some());
-        if let Some(command) = self.contexts.enter(context, self.conversation.process.folder())? {
-            let entered = self.conversation.command("enter", command).await;
-            entered.inspect_err(|_| self.contexts.leave())?;
-        }
+        self.contexts.enter(invocation, &mut self.conversation).await?;
         let mut reply = match &invocation.entry {
             Entry::Function(target) => self.call_function(target, invocation, interrupt).await?,
             Entry::Builtin(builtin) => {

@@ -100,7 +100,7 @@ pub fn is_whole(message: &Bytes) -> bool {
     Reader::new(message.clone()).is_some()
 }
 
-/// The values of a message, or `None` if it is malformed. Arrays share the message's buffer.
+/// The values of a message, or `None` if it or a text is malformed. Arrays share its buffer.
 pub fn read(message: Bytes) -> Option<Vec<Value>> {
     let mut reader = Reader::new(message)?;
     while !reader.numbers.is_empty() {
@@ -147,7 +147,7 @@ impl Reader {
             }
             Tag::Text | Tag::String => {
                 let length = self.count().filter(|length| *length <= self.bytes.len())?;
-                Value::Text(String::from_utf8_lossy(&self.bytes.split_to(length)).into())
+                Value::Text(String::from_utf8(self.bytes.split_to(length).into()).ok()?)
             }
             Tag::Array => {
                 let class = Class::from_repr(self.count()?)?;
