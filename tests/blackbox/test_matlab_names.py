@@ -138,6 +138,13 @@ def test_a_forgotten_file_hides_nothing_outside_its_folder(serve, tmp_path, name
         assert results == ["[2,4,2,2,2]", "-1", "2", "-1"]
 
 
+def test_a_folder_that_an_extension_file_lists_may_hide_a_function(functray, engine, tmp_path):
+    lab = functions(tmp_path / "lab", {"middle": "mean([1 3])", "lib/mean": "-1"})
+    file = extension_file(lab, tool("middle"))
+    write(file, file.read_text().replace("{", '{"paths": ["lib"],', 1))
+    assert functray.stdio(*engine, "--extension-file", file).value("middle") == -1
+
+
 def test_a_sources_own_functions_do_not_reach_the_worker(serve, tmp_path):
     names = ["numel", "strsplit", "isempty", "typecast", "get"]
     lab = functions(tmp_path / "lab", {**dict.fromkeys(names, "7"), "own": "{numel(1), pwd()}"})
