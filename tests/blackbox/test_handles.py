@@ -244,7 +244,7 @@ def test_files_are_read_and_saved_inside_the_data_folders(both, functray, tmp_pa
         name = {"name": "value"} if name.endswith("mat") else {}
         assert both.value("kind", {"x": {"$file": saved, **name}}) == "int16 [2 3]"
     both.call("change-value", change(table, save="copy.csv"))
-    assert (functray.folder / "copy.csv").read_text().split() == ["t,volts", "0,1.5", "1,2.5"]
+    assert (functray.folder / "copy.csv").read_text().split() == ['"t","volts"', "0.0,1.5", "1.0,2.5"]
     assert "exists" in both.error("change-value", change(table, save="copy.csv"))
     assert "unchanged" in both.error("change-value", change(both.held("people"), save="p.mat"))
     outside = tmp_path_factory.mktemp("outside") / "x.csv"

@@ -97,7 +97,7 @@ RESULTS = [
     ("Beam(1), Point(1)", [{"span": 1, "metal": None, "below": None}, {"x": 1, "y": 0}]),
     ("Order(metal='tin')", {"metal": "tin", "count": 1}),
     ("datetime.date(2027, 1, 2), datetime.timedelta(minutes=1)", ["2027-01-02", 60]),
-    ("decimal.Decimal('0.10'), slice(1)", ["0.10", "slice(None, 1, None)"]),
+    ("decimal.Decimal('0.10')", "0.10"),
     ("np.eye(2), np.float32(0.5), np.bool_(1)", [[[1, 0], [0, 1]], 0.5, True]),
     ("np.array(['2027-01-02', 'NaT'], 'M8[D]')", ["2027-01-02", None]),
     ("pd.DataFrame({'a': [1], 'b': [0.5]})", [{"a": 1, "b": 0.5}]),

@@ -13,7 +13,7 @@ from scripted_model import ScriptedModel, text_of
 
 PACKAGES = Path(__file__).parents[2] / "target/tools/interop/node_modules"
 CPU = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
-PATIENCE = 120
+TIMEOUT = 120
 
 
 def installed(pattern):
@@ -30,7 +30,7 @@ def converse(command, model, environment, folder):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=TIMEOUT,
     )
     said = f"It offered {sorted(model.offered)} and printed:\n{ended.stdout}{ended.stderr}"
     assert {tool for tool, _ in model.calls} <= model.offered, said
@@ -100,7 +100,7 @@ def codex(calls, environment, folder):
             assert "result" in answer, answer
             return answer["result"]
 
-        deadline = threading.Timer(PATIENCE, server.kill)
+        deadline = threading.Timer(TIMEOUT, server.kill)
         deadline.start()
         try:
             ask("initialize", clientInfo={"name": "functray-interop", "version": "0"})

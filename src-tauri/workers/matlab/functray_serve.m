@@ -17,7 +17,14 @@ function functray_serve(waiting)
             message = receive_from_mailbox(state);
         end
         if isempty(message)
+            held();
             exit(0);
+        end
+        try
+            [~] = pwd();
+        catch
+            % Octave can look up no function once its current folder has been deleted.
+            cd(state.home);
         end
         [state, message] = handle_request(state, message);
         if state.piped

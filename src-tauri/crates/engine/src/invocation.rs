@@ -89,8 +89,8 @@ pub struct Codebase {
 pub enum Entry {
     Function(Target),
     Builtin(Builtin),
-    /// For an object, with the function that made it, whose code it may need.
-    Operation(Operation, Option<Target>),
+    /// With the function that made the value, whose code an object needs.
+    Operation(Operation, Target),
 }
 
 /// What is done to a part of a held value. Its arguments are the handle, the path to the part, how

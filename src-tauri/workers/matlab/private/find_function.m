@@ -1,7 +1,8 @@
 function handle = find_function(target, octave)
     % FIND_FUNCTION Gives a handle to exactly the target's file, or fails and names both files.
     if ~isempty(target.method)
-        handle = method_handle(target.name, target.method);
+        handle = @(varargin) functray_method(target.name, target.method.name, ...
+                                             target.method.is_static, varargin{:});
         return
     end
     [found, handle] = functray_lookup(target.name);
@@ -14,6 +15,10 @@ function handle = find_function(target, octave)
         return
     end
     if is_same_code(found, target.file)
+        if octave && any(found == '@')
+            % Through a handle, Octave does not know a constructor for one.
+            handle = @(varargin) functray_method('', target.name, false, varargin{:});
+        end
         return
     end
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -37,6 +38,9 @@ def serve() -> None:
             channel.reply(worker.answer(request))
     except BrokenPipeError:
         pass  # The host is gone.
+    # Destructors that run as Python shuts down may find their modules gone.
+    channel.wire.held.clear()
+    gc.collect()
 
 
 class Worker:

@@ -5,6 +5,8 @@ mod channel;
 mod context;
 mod conversation;
 mod copies;
+mod layout;
+mod loaded;
 mod tape;
 
 use std::{
@@ -15,11 +17,12 @@ use std::{
 
 use async_trait::async_trait;
 use builtin::Evaluator;
-use context::{Context, Contexts};
+use context::Contexts;
 use conversation::Conversation;
 use functray_base::{Array, Builtin, Layout, Outputs, Result, Value, files::stem_of};
 use functray_matlab_syntax::folders::package_root;
 use functray_octave_compat::{Call, without_own_names};
+use layout::text;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tape::Texts;
@@ -92,6 +95,7 @@ impl MatlabWorker {
         tracing::info!(octave, version, ?library, "The engine answers");
         self.evaluator = octave.then(|| Evaluator::new(self.conversation.process.folder()));
         self.library = library;
+        self.contexts.on_octave = octave;
         self.conversation.choose_how_output_travels().await?;
 
         if self.setup.startup_code.trim().is_empty() {
@@ -144,22 +148,21 @@ impl MatlabWorker {
         borrower: &Target,
         environment: &Environment,
     ) -> Result<(), String> {
-        for source in environment.codebases.iter().filter(|_| self.evaluator.is_some() && function.adapted) {
-            let adaptation = (source.adaptation)();
-            let is_own = Arc::ptr_eq(source, &environment.codebases[0]);
-            let is_ready = borrower.adapted && (is_own || adaptation.diversions.is_empty());
-            match function.file.as_ref().and_then(|file| adaptation.calls.get(file)) {
-                Some(Call::Refused(problem)) => return Err(problem.to_string()),
-                _ if !is_ready && !adaptation.files.is_empty() => {
-                    let (name, other) = (&function.name, &borrower.name);
-                    return Err(format!(
-                        "{name} needs MATLAB's meaning on Octave, which it cannot have inside {other}."
-                    ));
-                }
-                _ => {}
-            }
+        let Some(file) = function.file.as_ref().filter(|_| self.evaluator.is_some() && function.adapted) else {
+            return Ok(());
+        };
+        let Some(position) = environment.codebases.iter().position(|it| it.stamps.contains_key(file)) else {
+            return Ok(());
+        };
+        let adaptation = (environment.codebases[position].adaptation)();
+        if let Some(Call::Refused(problem)) = adaptation.calls.get(file) {
+            return Err(problem.to_string());
         }
-        Ok(())
+        if position == 0 && borrower.adapted || adaptation.files.is_empty() {
+            return Ok(());
+        }
+        let (name, other) = (&function.name, &borrower.name);
+        Err(format!("{name} needs MATLAB's meaning on Octave, which it cannot have inside {other}."))
     }
 
     /// Readies Octave for adapted code, or refuses the call. Returns how its texts are passed.
@@ -172,7 +175,7 @@ impl MatlabWorker {
             return Ok(if target.takes_strings { Texts::Strings } else { Texts::Chars });
         };
         let adaptation =
-            if target.adapted { (environment.codebases[0].adaptation)() } else { Arc::default() };
+            self.contexts.adaptation(&environment.codebases[0], target).unwrap_or_default();
         evaluator.divert(&adaptation.diversions, &mut self.conversation).await?;
         match target.file.as_ref().and_then(|file| adaptation.calls.get(file)) {
             Some(Call::Refused(problem)) => Err(problem.to_string().into()),
@@ -226,8 +229,7 @@ impl MatlabWorker {
     }
 
     fn callee(&self, target: &Target, outputs: &Outputs, environment: &Environment) -> Callee {
-        let own_file = target.file.as_ref().filter(|_| target.method.is_none());
-        let copy = own_file.and_then(|file| self.contexts.copy_of(file));
+        let copy = self.contexts.copy_of(&environment.codebases[0], target);
         let (name, file) =
             copy.unwrap_or_else(|| (target.name.clone(), target.file.clone().unwrap_or_default()));
         let (outputs, names) = match outputs {
@@ -235,7 +237,6 @@ impl MatlabWorker {
             Outputs::One => (1, Vec::new()),
             Outputs::Named(names) => (names.len(), names.clone()),
         };
-        let text = |path: &Path| path.to_string_lossy().into_owned();
         let folder = match environment.setup.shares_folder {
             true => String::new(),
             false => text(environment.working_folder()),
@@ -296,14 +297,7 @@ impl Worker for MatlabWorker {
     ) -> Result<Reply, WorkerError> {
         let _printing = self.conversation.process.print_to(output);
         self.update_variables(&invocation.environment.setup).await?;
-        let context = Context::of(invocation, self.evaluator.is_some());
-        // Plain data needs no code of the user's.
-        if !matches!(invocation.entry, Entry::Operation(_, None))
-            && let Some(command) = self.contexts.enter(context, self.conversation.process.folder())?
-        {
-            let entered = self.conversation.command("enter", command).await;
-            entered.inspect_err(|_| self.contexts.leave())?;
-        }
+        self.contexts.enter(invocation, &mut self.conversation).await?;
         let mut reply = match &invocation.entry {
             Entry::Function(target) => self.call_function(target, invocation, keeping, interrupt).await?,
             Entry::Operation(operation, _) => self.operate(operation.into(), invocation, keeping, interrupt).await?,

@@ -209,7 +209,7 @@ impl Attempt<'_> {
     ) -> Result<Invocation> {
         Ok(Invocation {
             environment: self.environment_of(handle)?,
-            entry: Entry::Operation(operation, handle.summary.has_objects.then(|| target(&handle.origin))),
+            entry: Entry::Operation(operation, target(&handle.origin)),
             caller: self.call.caller.token().unwrap_or_default().to_owned(),
             arguments: Arguments { positional: given.into_iter().map(Some).collect(), ..Arguments::default() },
             functions: Vec::new(),
