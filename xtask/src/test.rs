@@ -4,8 +4,10 @@ use xshell::{Shell, cmd};
 
 use crate::setup;
 
-const ENGINE_TESTS: [&str; 7] = [
+const ENGINE_TESTS: [&str; 9] = [
     "arguments",
+    "handles",
+    "objects",
     "long_calls",
     "matlab_engine",
     "matlab_names",

@@ -15,7 +15,7 @@ use functray_server::{
 };
 use strum::VariantNames;
 
-use crate::{connect, env, functions, log, serve, settings, source, stand_in, token};
+use crate::{connect, env, functions, job, log, serve, settings, source, stand_in, token};
 
 /// Serves your MATLAB, Octave and Python functions as MCP tools.
 ///
@@ -63,6 +63,9 @@ pub enum Command {
     Settings(settings::SettingsArgs),
     /// Have the running Functray read its sources again
     Reload,
+    /// List, wait for and cancel calls that run in the background
+    #[command(subcommand)]
+    Job(job::JobCommand),
     /// Show the history of calls
     Log(log::LogArgs),
     /// Print a completion script
@@ -120,7 +123,7 @@ pub struct Serving {
     /// The Python for sources that name none
     #[arg(long, help_heading = "Engines", value_name = "PATH")]
     python: Option<PathBuf>,
-    /// How many Python calls of each given source may overlap
+    /// How many calls of each given source may overlap
     #[arg(long, help_heading = "Engines", value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_WORKERS as i64))]
     workers: Option<u8>,
     /// What the .m files of each given source are written for

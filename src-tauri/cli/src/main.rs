@@ -1,4 +1,4 @@
-//! The `functray` command: a thin caller of `functray-core`.
+//! The `functray` command. Each subcommand is a thin caller of the crates.
 
 mod args;
 mod connect;
@@ -21,27 +21,11 @@ use std::{
 
 use anyhow::Result;
 use args::{Cli, Command};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser};
 use functray_base::Home;
 
-#[derive(Parser)]
-#[command(name = "functray")]
-struct Arguments {
-    #[command(flatten)]
-    cli: Cli,
-    #[command(subcommand)]
-    jobs: Option<Jobs>,
-}
-
-#[derive(Subcommand)]
-enum Jobs {
-    /// List, wait for and cancel calls that run in the background
-    #[command(subcommand)]
-    Job(job::JobCommand),
-}
-
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    match run(Cli::parse()) {
         Ok(code) => code,
         // The reader has all that it wanted, as `head` does.
         Err(fault) if is_broken_pipe(&fault) => ExitCode::SUCCESS,
@@ -56,19 +40,15 @@ fn is_broken_pipe(fault: &anyhow::Error) -> bool {
     fault.downcast_ref::<io::Error>().is_some_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe)
 }
 
-fn run(Arguments { cli, jobs }: Arguments) -> Result<ExitCode> {
+fn run(cli: Cli) -> Result<ExitCode> {
     let home = || {
         let show = |warning| eprintln!("{warning}");
         Home::open(cli.home.clone())
             .inspect(|home| functray_base::log::start(home, "functray", show))
     };
-    if let Some(Jobs::Job(command)) = jobs {
-        cli.stand_in.refuse_beside_a_command()?;
-        return block_on(job::run(command, home()?));
-    }
     let Some(command) = cli.command else {
         if io::stdin().is_terminal() && !cli.stand_in.is_asked_for() {
-            Arguments::command().print_help()?;
+            Cli::command().print_help()?;
             return Ok(ExitCode::from(2));
         }
         return block_on(stand_in::run(cli.stand_in, home()?)).map(|()| ExitCode::SUCCESS);
@@ -88,10 +68,11 @@ fn run(Arguments { cli, jobs }: Arguments) -> Result<ExitCode> {
         Command::Disconnect(args) => connect::disconnect(args, home()?),
         Command::Doctor => return block_on(doctor::run(home()?)),
         Command::Settings(args) => settings::run(args, home()?),
+        Command::Job(command) => return block_on(job::run(command, home()?)),
         Command::Log(args) => log::run(args, &home()?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "functray", &mut script);
+            clap_complete::generate(shell, &mut Cli::command(), "functray", &mut script);
             terminal::say(String::from_utf8_lossy(&script).trim_end())
         }
     }

@@ -24,7 +24,7 @@ pub enum SourceCommand {
         /// An interpreter, or an environment's folder
         #[arg(long, value_name = "PATH")]
         python: Option<PathBuf>,
-        /// How many Python calls may overlap
+        /// How many of its calls may overlap
         #[arg(long, value_name = "N")]
         workers: Option<usize>,
         /// What its .m files are written for

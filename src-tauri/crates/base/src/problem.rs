@@ -23,10 +23,6 @@ impl Problem {
         Self { file: file.to_owned(), line: None, cause: cause.into(), fix: fix.into() }
     }
 
-    pub fn not_utf8(file: &Path) -> Self {
-        Self::new(file, "This line has letters that are not UTF-8.", "Save the file as UTF-8.")
-    }
-
     pub fn at(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }

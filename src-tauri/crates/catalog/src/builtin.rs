@@ -13,6 +13,8 @@ use crate::{
 };
 
 pub const BUILTIN_SET: &str = "builtin";
+/// Of Functray's own tools, such as `read-value`.
+pub const HELPER_SET: &str = "functray";
 
 pub(super) static SOURCE: LazyLock<Arc<LoadedSource>> = LazyLock::new(|| source().into());
 
@@ -28,7 +30,10 @@ fn source() -> LoadedSource {
             vec![
                 ("code", "The code to run."),
                 ("project_path", "Absolute path of a folder to change to first."),
-                ("source", "The set of one of the user's sources, as in SET__SCRIPT.name. The code can then call its functions."),
+                (
+                    "source",
+                    "The set of one of the user's sources, as in SET__SCRIPT.name. The code can then call its functions.",
+                ),
             ],
         ),
         (

@@ -7,7 +7,9 @@ use std::{collections::HashMap, sync::Arc};
 
 use functray_base::{Problem, files::is_same_file};
 
-use crate::{BUILTIN_SET, Function, LoadRules, LoadedSource, builtin, loader::withhold};
+use crate::{
+    BUILTIN_SET, Function, HELPER_SET, LoadRules, LoadedSource, builtin, loader::withhold,
+};
 
 const ID_CLASHES: &str = "Another file's function has the same id. One of them must be renamed, or \
                           its source given a set of its own.";
@@ -64,8 +66,10 @@ impl Clashes {
 
 fn reserved(function: &Function, rules: LoadRules) -> Option<(Problem, &'static str)> {
     let name = &function.declaration.name;
-    if function.set.eq_ignore_ascii_case(BUILTIN_SET) {
-        let cause = format!("The set `{BUILTIN_SET}` is reserved.");
+    if let Some(set) =
+        [BUILTIN_SET, HELPER_SET].iter().find(|it| function.set.eq_ignore_ascii_case(it))
+    {
+        let cause = format!("The set `{set}` is reserved.");
         let fix = "Add this source with another set (--set NAME), or rename the file's folder.";
         return Some((Problem::new(&function.file, cause, fix), SET_IS_RESERVED));
     }

@@ -89,7 +89,10 @@ impl Function {
             script: self.script.clone(),
             category: self.category.clone(),
             file: self.file.clone(),
-            declaration: Declaration { tags: self.declaration.tags.clone(), ..Declaration::default() },
+            declaration: Declaration {
+                tags: self.declaration.tags.clone(),
+                ..Declaration::default()
+            },
             builtin: None,
             advertised: OnceLock::new(),
             checker: OnceLock::new(),

@@ -31,7 +31,7 @@ mod watch;
 use std::{collections::HashMap, path::Path, sync::Arc};
 
 pub use advertised::{OUTPUTS_PARAMETER, any_value};
-pub use builtin::BUILTIN_SET;
+pub use builtin::{BUILTIN_SET, HELPER_SET};
 pub use class::{CLASSES_OFF, SELF};
 pub use declaration::{
     Annotations, Declaration, Language, LeftOut, Member, NamedParameter, Reading, Role, Signature,

@@ -44,7 +44,7 @@ pub struct Source {
     pub set: Option<String>,
     pub category: Option<String>,
     pub python: Option<PathBuf>,
-    /// How many Python calls may overlap.
+    /// How many of its calls may overlap.
     pub workers: Option<usize>,
     /// What its `.m` files are written for: MATLAB or Octave. With none, the files must show it.
     pub language: Option<Language>,

@@ -31,7 +31,9 @@ use std::{
 use functray_base::Result;
 use futures_util::future::join_all;
 pub use generation::{Client, Generation, Holding};
-pub use invocation::{Arguments, Codebase, Delivery, Entry, Environment, Invocation, Method, Operation, Setup, Target};
+pub use invocation::{
+    Arguments, Codebase, Delivery, Entry, Environment, Invocation, Method, Operation, Setup, Target,
+};
 use parking_lot::Mutex;
 use pool::Pool;
 pub use progress::{Progress, ProgressUpdates};
@@ -145,7 +147,7 @@ impl Engines {
             Some(mut turn) => turn.start(environment, None, &Controls::default(), &progress).await,
             None => Ok(()),
         }
-        .map_err(Completion::into_error)
+        .map_err(|failure| failure.into_error())
     }
 
     pub fn status(&self, id: &EngineId) -> EngineStatus {

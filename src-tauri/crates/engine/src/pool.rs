@@ -87,7 +87,8 @@ impl Pool {
             let returned = self.returned.notified();
             let at_once = self.turns.clone().try_acquire_owned().ok();
             queued |= at_once.is_none();
-            let permit = if at_once.is_some() { at_once } else { self.queue(progress, cancel).await? };
+            let permit =
+                if at_once.is_some() { at_once } else { self.queue(progress, cancel).await? };
             let Some(permit) = permit else { return Ok(None) };
 
             let (slot, stop) = self.take(wanted);
@@ -113,7 +114,10 @@ impl Pool {
             wanted.is_none_or(|wanted| slot.generation().is_some_and(|it| Arc::ptr_eq(it, wanted)))
         };
         let position = slots.idle.iter().rposition(|(slot, _)| will_do(slot));
-        (position.and_then(|position| slots.idle.remove(position).0.if_usable()), slots.stop.clone())
+        (
+            position.and_then(|position| slots.idle.remove(position).0.if_usable()),
+            slots.stop.clone(),
+        )
     }
 
     async fn queue(
@@ -200,7 +204,8 @@ impl Pool {
             let mut slots = self.slots.lock();
             let spares = ..slots.idle.len().saturating_sub(1);
             let is_useless = |(slot, since): &mut (Slot, Instant)| {
-                since.elapsed() >= SPARE_IDLE_TIME && !slot.generation().is_some_and(|it| it.holds_values())
+                since.elapsed() >= SPARE_IDLE_TIME
+                    && !slot.generation().is_some_and(|it| it.holds_values())
             };
             for (slot, _) in slots.idle.extract_if(spares, is_useless) {
                 tokio::spawn(slot.close("it was a spare, and idle", false));

@@ -68,7 +68,7 @@ impl Turn {
         timeout: Option<Duration>,
         controls: &Controls,
         progress: &Progress,
-    ) -> Result<(), Completion> {
+    ) -> Result<(), Box<Completion>> {
         let name = self.pool.id.name();
         let is_left_over =
             matches!(&self.slot, Some(Slot::Starting(launch)) if launch.is_finished());
@@ -80,7 +80,7 @@ impl Turn {
             let message = format!(
                 "The call {how} while {name} was starting, and did not run. {name} goes on starting."
             );
-            Err(Completion::failure(how.outcome(), message))
+            Err(Box::new(Completion::failure(how.outcome(), message)))
         };
         let launched = tokio::select! {
             biased;
@@ -107,7 +107,7 @@ impl Turn {
             Err(_) if is_left_over => {
                 Box::pin(self.start(environment, timeout, controls, progress)).await
             }
-            Err((outcome, message)) => Err(Completion::failure(outcome, message)),
+            Err((outcome, message)) => Err(Box::new(Completion::failure(outcome, message))),
         }
     }
 
@@ -124,7 +124,7 @@ impl Turn {
         let output = Output::new(progress.clone());
         loop {
             if let Err(failure) = self.start(environment, *timeout, controls, progress).await {
-                return failure;
+                return *failure;
             }
             let Some(Slot::Ready(mut ready)) = self.slot.take() else { continue };
             if self.waited {

@@ -41,7 +41,14 @@ pub(super) struct Handler {
 impl Handler {
     pub fn new(service: Arc<dyn Service>, mode: Mode, closed: CancellationToken) -> Self {
         let folder = std::env::current_dir().ok();
-        Self { service, mode, session: None, folder, _close_on_drop: closed.clone().drop_guard(), closed }
+        Self {
+            service,
+            mode,
+            session: None,
+            folder,
+            _close_on_drop: closed.clone().drop_guard(),
+            closed,
+        }
     }
 
     pub fn over_http(session: Arc<Session>) -> Self {

@@ -79,7 +79,9 @@ impl Client {
         let (mut count, mut params) = (0, json!({}));
         loop {
             let page = self.request("tools/list", &params)?;
-            count += page["tools"].as_array().context("a list without tools")?.len();
+            let tools = page["tools"].as_array().context("a list without tools")?;
+            // Only the names of Functray's helpers have a hyphen.
+            count += tools.iter().filter(|tool| !tool["name"].to_string().contains('-')).count();
             match page["nextCursor"].as_str() {
                 Some(cursor) => params = json!({"cursor": cursor}),
                 None => return Ok(count),

@@ -3,6 +3,7 @@ import { pickFile, pickFolder, SOURCES } from "../../lib/pick";
 import { place } from "../../lib/place.svelte";
 
 export const KINDS: Record<SourceKind, { title: string; serves: string }> = {
+  module: { title: "Python module", serves: "What the module exports is served." },
   functions: { title: "Functions", serves: "Every public function is served." },
   scripts: { title: "DataFlux scripts", serves: "Only functions marked @DFF.API are served." },
   "extension-file": {

@@ -74,7 +74,11 @@ impl Value {
             Self::Array(array) if array.layout != layout => {
                 let array = array.into_layout(layout);
                 let is_usual = matches!(array.class, Class::Double | Class::Logical);
-                *self = if array.shape.is_empty() && is_usual { array.element(0) } else { array.into() };
+                *self = if array.shape.is_empty() && is_usual {
+                    array.element(0)
+                } else {
+                    array.into()
+                };
             }
             other => *self = other,
         }

@@ -43,7 +43,8 @@ pub struct Ancestor {
 impl Summary {
     /// Reads the record that both workers send, which has `content` and `facts` beside the rest.
     pub fn from_fields(mut fields: Vec<(String, Value)>) -> Option<Self> {
-        let mut take = |name: &str| fields.extract_if(.., |(own, _)| own == name).next().map(|it| it.1);
+        let mut take =
+            |name: &str| fields.extract_if(.., |(own, _)| own == name).next().map(|it| it.1);
         let content = take("content");
         let facts = match take("facts") {
             Some(Value::Record(facts)) => facts,

@@ -52,9 +52,6 @@ pub fn read(file: &Path, text: &str) -> Reading {
         reading.problems.push(super::too_many_functions(file));
         return reading;
     }
-    if let Some(at) = text.find(char::REPLACEMENT_CHARACTER) {
-        reading.problems.push(Problem::not_utf8(file).at(line_of(&text[at..])));
-    }
     for written in paths {
         match folder(file, written) {
             Ok(folder) => reading.folders.push(folder),

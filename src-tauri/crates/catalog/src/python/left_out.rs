@@ -34,6 +34,7 @@ pub const FOREIGN: &str = "It stands for something that its file does not define
 pub const TOO_MANY_NAMES: &str = "It is one of too many names for the same function.";
 pub const STARTS_WORK: &str = "Its file is skipped, because importing it would start work.";
 pub const DATAFLUX: &str = "Its file is a DataFlux Func script, which needs --scripts.";
+const MARKS: [&str; 2] = ["@DFF.API", "@DFF.api"];
 const MADE: &str =
     "It is made when its file runs, so its parameters cannot be read. Call it from a def.";
 const UNCERTAIN: &str =
@@ -120,14 +121,14 @@ pub fn of_broken_file(text: &str, serve: Serve) -> Vec<LeftOut> {
     static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^\u{feff}?(?:async +def|def|class) +(\w+)").expect("the pattern is valid")
     });
-    let only_marked = serve == Serve::Marked || text.contains("@DFF.API");
+    let only_marked = serve == Serve::Marked || MARKS.iter().any(|it| text.contains(it));
     let mut seen = HashSet::new();
     let mut left_out = Vec::new();
     // The lines from the last `@DFF.API`, unless a definition has followed it.
     let mut mark = String::new();
     for (line, number) in text.lines().zip(1..) {
         let Some(name) = DEFINITION.captures(line).and_then(|found| found.get(1)) else {
-            if !mark.is_empty() || line.starts_with("@DFF.API") {
+            if !mark.is_empty() || MARKS.iter().any(|it| line.starts_with(it)) {
                 mark.push_str(line);
             }
             continue;

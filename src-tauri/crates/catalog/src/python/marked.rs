@@ -57,7 +57,7 @@ pub fn functions(module: &Module) -> impl Iterator<Item = (&str, &StmtFunctionDe
 
 pub fn mark_of(function: &StmtFunctionDef) -> Option<&Expr> {
     let mut marks = function.decorator_list.iter().map(|decorator| &decorator.expression);
-    marks.find(|mark| head(mark) == "DFF.API")
+    marks.find(|mark| matches!(&*head(mark), "DFF.API" | "DFF.api"))
 }
 
 /// Whether agents may hear of a function. They hear only of one that is known to be shown.

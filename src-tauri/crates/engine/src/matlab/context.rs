@@ -238,7 +238,9 @@ impl Source {
         let view = &mut self.view;
         let file =
             target.file.as_deref().filter(|_| view.rivals.is_some()).unwrap_or(Path::new(""));
-        if let Some(layout) = view.layouts[usize::from(adapted)].get(file).filter(|_| lent.is_empty()) {
+        if let Some(layout) =
+            view.layouts[usize::from(adapted)].get(file).filter(|_| lent.is_empty())
+        {
             return Ok(layout.clone());
         }
         if adapted && view.adaptation.is_none() {
@@ -260,7 +262,8 @@ impl Source {
             Some(rivals) => {
                 let lent = lent.iter().filter_map(|function| function.file.as_deref());
                 let files = lent.filter(|it| view.codebase.stamps.contains_key(*it)).chain([file]);
-                let uses = files.flat_map(|it| self.reader.uses(&names.folders, rivals, it, has_copy));
+                let uses =
+                    files.flat_map(|it| self.reader.uses(&names.folders, rivals, it, has_copy));
                 let uses = Vec::from_iter(uses);
                 let mut namesakes = names.public.get(&target.name).into_iter().flatten();
                 let entry = namesakes.find(|it| it.file == file && !has_copy(file)).map(|it| Use {

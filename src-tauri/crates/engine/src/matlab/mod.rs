@@ -29,7 +29,8 @@ use tape::Texts;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Delivery, Entry, Environment, Failure, Invocation, MatlabKind, Method, Reply, Setup, Target, interpreters,
+    Delivery, Entry, Environment, Failure, Invocation, MatlabKind, Method, Reply, Setup, Target,
+    interpreters,
     output::Output,
     worker::{Keeping, Worker, WorkerError},
 };
@@ -129,7 +130,8 @@ impl MatlabWorker {
         for (name, (_, value)) in names.iter().zip(&arguments.named) {
             inputs.extend([(name, Texts::Chars), (value, texts)]);
         }
-        let mut reply = self.conversation.call(&head(callee, *delivery, keeping), inputs, interrupt).await?;
+        let mut reply =
+            self.conversation.call(&head(callee, *delivery, keeping), inputs, interrupt).await?;
 
         if let Some(failure) = &mut reply.error
             && lacks_output(&failure.message, &arguments.outputs)
@@ -148,10 +150,14 @@ impl MatlabWorker {
         borrower: &Target,
         environment: &Environment,
     ) -> Result<(), String> {
-        let Some(file) = function.file.as_ref().filter(|_| self.evaluator.is_some() && function.adapted) else {
+        let Some(file) =
+            function.file.as_ref().filter(|_| self.evaluator.is_some() && function.adapted)
+        else {
             return Ok(());
         };
-        let Some(position) = environment.codebases.iter().position(|it| it.stamps.contains_key(file)) else {
+        let Some(position) =
+            environment.codebases.iter().position(|it| it.stamps.contains_key(file))
+        else {
             return Ok(());
         };
         let adaptation = (environment.codebases[position].adaptation)();
@@ -162,7 +168,9 @@ impl MatlabWorker {
             return Ok(());
         }
         let (name, other) = (&function.name, &borrower.name);
-        Err(format!("{name} needs MATLAB's meaning on Octave, which it cannot have inside {other}."))
+        Err(format!(
+            "{name} needs MATLAB's meaning on Octave, which it cannot have inside {other}."
+        ))
     }
 
     /// Readies Octave for adapted code, or refuses the call. Returns how its texts are passed.
@@ -299,14 +307,19 @@ impl Worker for MatlabWorker {
         self.update_variables(&invocation.environment.setup).await?;
         self.contexts.enter(invocation, &mut self.conversation).await?;
         let mut reply = match &invocation.entry {
-            Entry::Function(target) => self.call_function(target, invocation, keeping, interrupt).await?,
-            Entry::Operation(operation, _) => self.operate(operation.into(), invocation, keeping, interrupt).await?,
+            Entry::Function(target) => {
+                self.call_function(target, invocation, keeping, interrupt).await?
+            }
+            Entry::Operation(operation, _) => {
+                self.operate(operation.into(), invocation, keeping, interrupt).await?
+            }
             Entry::Builtin(builtin) => {
                 if let Some(evaluator) = &mut self.evaluator {
                     let codebases = invocation.environment.codebases.iter();
                     evaluator.declared = codebases.flat_map(|it| it.dialects.clone()).collect();
                 }
-                self.call_builtin(*builtin, &invocation.arguments.positional, keeping, interrupt).await?
+                self.call_builtin(*builtin, &invocation.arguments.positional, keeping, interrupt)
+                    .await?
             }
         };
         if let Some(failure) = &mut reply.error {
@@ -330,7 +343,11 @@ fn head(callee: usize, delivery: Delivery, Keeping { slot, released }: &Keeping)
     let released = match released[..] {
         [] => Value::Float(0.0),
         [slot] => Value::Float(slot as f64),
-        _ => Array::pack(&slots(), None, Layout::Matlab).ok().flatten().map(Value::from).unwrap_or_default(),
+        _ => Array::pack(&slots(), None, Layout::Matlab)
+            .ok()
+            .flatten()
+            .map(Value::from)
+            .unwrap_or_default(),
     };
     [Value::Float(callee as f64), Value::Float(*slot as f64), Value::Float(most_items), released]
 }

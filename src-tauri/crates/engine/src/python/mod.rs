@@ -4,7 +4,11 @@ mod dataflux;
 mod scripts;
 mod wire;
 
-use std::{path::{Path, PathBuf}, sync::Arc, time::{Duration, Instant}};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use async_trait::async_trait;
 use functray_base::{Error, Result};

@@ -11,7 +11,10 @@ use functray_base::{Array, Class, Layout, Summary, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::{Delivery, Entry, Failure, Invocation, Reply, Target, worker::{Keeping, WorkerError}};
+use crate::{
+    Delivery, Entry, Failure, Invocation, Reply, Target,
+    worker::{Keeping, WorkerError},
+};
 
 /// Printing and parsing a double costs far more than copying it.
 const SHORTEST_PACKED_LIST: usize = 64;
@@ -185,15 +188,21 @@ impl Wire {
                     Placeholder::Number { complex } => {
                         take(Class::Double, complex, vec![])?.element(0)
                     }
-                    Placeholder::Floats(count) => take(Class::Double, false, vec![count])?.to_lists(),
+                    Placeholder::Floats(count) => {
+                        take(Class::Double, false, vec![count])?.to_lists()
+                    }
                     Placeholder::Array { class, complex, shape } => {
                         take(class, complex, shape)?.into()
                     }
-                    Placeholder::Table(columns) => Value::Table(self.unpack_fields(columns, buffer)?),
+                    Placeholder::Table(columns) => {
+                        Value::Table(self.unpack_fields(columns, buffer)?)
+                    }
                     Placeholder::Summary(fields) => {
                         Summary::from_fields(self.unpack_fields(fields, buffer)?)?.into()
                     }
-                    Placeholder::Gap | Placeholder::Handle(_) | Placeholder::Function(_) => return None,
+                    Placeholder::Gap | Placeholder::Handle(_) | Placeholder::Function(_) => {
+                        return None;
+                    }
                 }
             }
             Json::Object(_) => Value::Record(self.unpack_fields(json, buffer)?),

@@ -1,12 +1,12 @@
 //! Rules are tried from the top. The first match decides, and no match denies.
 
 use functray_base::{Error, Result, text::shorten};
-use functray_catalog::{BUILTIN_SET, Catalog, Function};
+use functray_catalog::{BUILTIN_SET, Catalog, Function, HELPER_SET};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::tools::{HELPER_SCRIPT, HELPER_SET, Helper};
+use crate::tools::{HELPER_SCRIPT, Helper};
 
 /// The greater is the stricter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

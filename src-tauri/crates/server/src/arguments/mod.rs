@@ -59,7 +59,8 @@ pub fn read(function: &Function, mut given: JsonObject) -> Result<Draft<'_>, Str
     let (schema, signature) = (&checker.schema, &function.declaration.signature);
     let count = signature.most_outputs.and_then(|_| given.shift_remove(OUTPUTS_PARAMETER));
     let outputs = outputs(signature, count.unwrap_or_default())?;
-    let mut draft = Draft { function, checker, values: Vec::new(), outputs, references: Vec::new() };
+    let mut draft =
+        Draft { function, checker, values: Vec::new(), outputs, references: Vec::new() };
 
     let references = RefCell::default();
     let reader = Reader::new(layout_for(signature), &references);
@@ -105,7 +106,11 @@ pub fn read_alone(json: Json, layout: Layout) -> Result<(Value, Vec<Reference>),
     Ok((value.unwrap_or_default(), references.into_inner()))
 }
 
-pub fn finish_alone(mut value: Value, referents: &[Referent], layout: Layout) -> Result<Value, String> {
+pub fn finish_alone(
+    mut value: Value,
+    referents: &[Referent],
+    layout: Layout,
+) -> Result<Value, String> {
     substitute(&mut value, &|position| &referents[position].passed);
     for_engine(value, &Expected::of(&Json::Null), layout)
 }
@@ -131,12 +136,15 @@ impl Draft<'_> {
             let mut outlines = values.clone();
             for ((_, value), (_, outline)) in values.iter_mut().zip(&mut outlines) {
                 substitute(value, &|at| &referents[at].passed);
-                substitute(outline, &|at| referents[at].outline.as_ref().unwrap_or(&referents[at].passed));
+                substitute(outline, &|at| {
+                    referents[at].outline.as_ref().unwrap_or(&referents[at].passed)
+                });
             }
             validate::validate(&outlines, validator, &whole)?;
         }
 
-        let finish = |value, expected: &Expected| for_engine(value, expected, layout_for(signature));
+        let finish =
+            |value, expected: &Expected| for_engine(value, expected, layout_for(signature));
         let (mut finished, mut rest) = (Vec::new(), Vec::new());
         for (name, value) in values {
             match value {

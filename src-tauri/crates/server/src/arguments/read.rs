@@ -71,7 +71,9 @@ impl<'a> Reader<'a> {
             let key = key.and_then(|key| key.strip_prefix('"')?.split('"').next());
             key.is_some_and(|key| Reference::KEYS.contains(&key))
         };
-        if is_form() && let Ok(form) = text.parse() {
+        if is_form()
+            && let Ok(form) = text.parse()
+        {
             return self.read(form, expected);
         }
         if expected.takes_text() {

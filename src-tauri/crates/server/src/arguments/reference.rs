@@ -45,7 +45,9 @@ impl Reference {
             "$handle" => HandleForm::deserialize(form).map(|HandleForm { id, select }| {
                 Self::Handle { id, select: select.unwrap_or_default(), check }
             }),
-            "$file" => FileForm::deserialize(form).map(|it| Self::File { path: it.path, name: it.name }),
+            "$file" => {
+                FileForm::deserialize(form).map(|it| Self::File { path: it.path, name: it.name })
+            }
             _ => FunctionForm::deserialize(form).map(|it| Self::Function(it.id)),
         }
         .map_err(|fault| format!("In `{key}`: {}.", shorten(&fault.to_string(), 300)))

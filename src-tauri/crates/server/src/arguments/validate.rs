@@ -44,7 +44,11 @@ fn stand_in(value: &Value, expected: &Expected) -> Json {
         Value::Float(number) if number.is_infinite() => number.clamp(f64::MIN, f64::MAX).into(),
         Value::Float(number) if number.is_nan() && !is_bounded() => 0.5.into(),
         Value::Complex(..) if !is_bounded() => 0.5.into(),
-        Value::Array(_) | Value::List(_) | Value::Table(_) if expected.check() == Check::Nothing => json!([]),
+        Value::Array(_) | Value::List(_) | Value::Table(_)
+            if expected.check() == Check::Nothing =>
+        {
+            json!([])
+        }
         Value::Array(array) if expected.check() == Check::Shape && !array.bytes.is_empty() => {
             nested(stand_in(&array.element(0), expected), array.json_shape().len())
         }

@@ -62,7 +62,7 @@ impl Attempt<'_> {
     pub(super) async fn take_turn(
         &self,
         Invocation { environment, timeout, .. }: &Invocation,
-    ) -> Result<Result<Turn, Completion>> {
+    ) -> Result<Result<Turn, Box<Completion>>> {
         let Self { server, id, call, controls } = *self;
         let turn = server.turn(id, call, environment, controls).await?;
         let mut turn = turn.ok_or_else(|| Error::invalid(UNSTARTED))?;
@@ -87,7 +87,7 @@ impl Attempt<'_> {
         self.mark_checked();
         let completion = match self.take_turn(invocation).await? {
             Ok(turn) => self.run(turn, invocation).await?,
-            Err(failure) => failure,
+            Err(failure) => *failure,
         };
         self.server.calls.change(self.id, |record| {
             (record.status.state, record.hold) = (CallState::Queued, None);

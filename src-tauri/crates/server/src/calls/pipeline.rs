@@ -48,13 +48,14 @@ impl Server {
     ) -> (Answer, Outcome) {
         let mut draft = Draft::begin(&call, &self.workspace.snapshot());
         let arguments = std::mem::take(&mut call.arguments);
-        let (answer, outcome) = match self.attempt(id, &mut call, arguments, &controls, &mut draft).await {
-            Ok(done) => done,
-            Err(_) if controls.cancel.is_cancelled() => {
-                (Answer::error(UNSTARTED), Outcome::Cancelled)
-            }
-            Err(refusal) => (Answer::error(refusal.message), Outcome::Refused),
-        };
+        let (answer, outcome) =
+            match self.attempt(id, &mut call, arguments, &controls, &mut draft).await {
+                Ok(done) => done,
+                Err(_) if controls.cancel.is_cancelled() => {
+                    (Answer::error(UNSTARTED), Outcome::Cancelled)
+                }
+                Err(refusal) => (Answer::error(refusal.message), Outcome::Refused),
+            };
         self.record(draft, call, &answer, outcome);
         (answer, outcome)
     }
@@ -68,7 +69,8 @@ impl Server {
         controls: &Controls,
         draft: &mut Draft,
     ) -> Result<(Answer, Outcome)> {
-        if let Some(helper @ (Helper::ReadValue | Helper::ChangeValue)) = Helper::find(&call.function)
+        if let Some(helper @ (Helper::ReadValue | Helper::ChangeValue)) =
+            Helper::find(&call.function)
             && self.workspace.current().await?.view(&call.caller)?.helpers.contains(&helper)
         {
             let attempt = Attempt { server: self, id, call, controls };
@@ -167,7 +169,8 @@ impl Attempt<'_> {
         let resolved = self.resolve(&draft.references, &environment).await?;
         let object = draft.object();
         let verdict = self.verdict_on_call(&snapshot, &tool, &resolved, object)?;
-        let arguments = draft.finish(&resolved.referents).map_err(|it| wrong_arguments(&tool, &it))?;
+        let arguments =
+            draft.finish(&resolved.referents).map_err(|it| wrong_arguments(&tool, &it))?;
         tool.needs_approval = verdict == Verdict::Ask;
         self.mark_checked();
         if tool.needs_approval {
@@ -185,7 +188,7 @@ impl Attempt<'_> {
         };
         let turn = match self.take_turn(&invocation).await? {
             Ok(turn) => turn,
-            Err(failure) => return self.answer(failure, &tool, None, &snapshot).await,
+            Err(failure) => return self.answer(*failure, &tool, None, &snapshot).await,
         };
         if turn.waited || tool.needs_approval {
             (snapshot, tool) = server.confirm(call, &snapshot, &tool).await?;

@@ -52,7 +52,12 @@ impl App {
 
     fn call(&self, function: &str) -> Call {
         let arguments = serde_json::from_value(json!({"x": 9007199254740993u64})).unwrap();
-        let call = ToolCall { name: function.into(), arguments, agent: "agent".into(), ..ToolCall::default() };
+        let call = ToolCall {
+            name: function.into(),
+            arguments,
+            agent: "agent".into(),
+            ..ToolCall::default()
+        };
         self.session.call_of(call, Progress::default())
     }
 

@@ -5,8 +5,19 @@ use std::sync::Arc;
 use functray_base::{Outcome, Result, Summary, Value, limits};
 use functray_engine::{Completion, Delivery};
 
-use super::{Handle, fit::{Shown, needs_handle}, layout_of, members::Members, new_id};
-use crate::{access::Tool, calls::Attempt, tools::{Answer, Presentation, escape}, workspace::Snapshot};
+use super::{
+    Handle,
+    fit::{Shown, needs_handle},
+    layout_of,
+    members::Members,
+    new_id,
+};
+use crate::{
+    access::Tool,
+    calls::Attempt,
+    tools::{Answer, Presentation, escape},
+    workspace::Snapshot,
+};
 
 impl Attempt<'_> {
     /// How the engine is to send a result for this caller.
@@ -41,7 +52,8 @@ impl Attempt<'_> {
             if let Value::Summary(_) = value {
                 Members::new(snapshot, &self.call.caller, origin)?.describe(value);
             }
-            if let (Value::Summary(summary), Some(holding), None) = (&*value, completion.holding.take(), &handle)
+            if let (Value::Summary(summary), Some(holding), None) =
+                (&*value, completion.holding.take(), &handle)
                 && needs_handle(summary, layout)
             {
                 let new = handle.insert(Arc::new(Handle {
@@ -56,7 +68,8 @@ impl Attempt<'_> {
             escape(value);
             let shown = Shown { handle: handle.as_ref().map(|handle| handle.id.as_str()), layout };
             // Text that is the whole result has a limit of its own.
-            let is_text = matches!(value, Value::Summary(it) if matches!(it.content, Some(Value::Text(_))));
+            let is_text =
+                matches!(value, Value::Summary(it) if matches!(it.content, Some(Value::Text(_))));
             let room = if handle.is_none() || is_text { usize::MAX } else { self.result_limit() };
             if room < usize::MAX {
                 value_bytes = room;
@@ -68,7 +81,9 @@ impl Attempt<'_> {
         let presentation = Presentation {
             is_bare: origin.function.is_builtin(),
             value_bytes,
-            handle: handle.map(|handle| (handle.id.clone(), (!self.call.whole).then(|| announcement(&handle)))),
+            handle: handle.map(|handle| {
+                (handle.id.clone(), (!self.call.whole).then(|| announcement(&handle)))
+            }),
         };
         let home = self.server.workspace.home();
         Ok((Answer::render(completion, presentation, home, &snapshot.state).await, outcome))
@@ -80,5 +95,6 @@ fn announcement(Handle { id, summary, .. }: &Handle) -> String {
 }
 
 fn has_objects(value: &Value) -> bool {
-    matches!(value, Value::Summary(summary) if summary.has_objects) || value.children().any(has_objects)
+    matches!(value, Value::Summary(summary) if summary.has_objects)
+        || value.children().any(has_objects)
 }

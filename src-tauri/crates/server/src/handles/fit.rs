@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use functray_base::{Array, Class, Layout, Summary, Value, text::{shorten, start_of}};
+use functray_base::{
+    Array, Class, Layout, Summary, Value,
+    text::{shorten, start_of},
+};
 use serde_json::json;
 
 /// A larger result is held, so that it need not be sent back.
@@ -58,11 +61,14 @@ impl Shown<'_> {
                 Some(content) => self.closed(content, select),
                 None => self.record(summary, select),
             },
-            Value::List(items) if has_summaries(value) => {
-                Value::List(items.iter().enumerate().map(|(at, it)| part(self.item_step(at), it)).collect())
-            }
+            Value::List(items) if has_summaries(value) => Value::List(
+                items.iter().enumerate().map(|(at, it)| part(self.item_step(at), it)).collect(),
+            ),
             Value::Record(fields) if has_summaries(value) => Value::Record(
-                fields.iter().map(|(name, it)| (name.clone(), part(self.field_step(name), it))).collect(),
+                fields
+                    .iter()
+                    .map(|(name, it)| (name.clone(), part(self.field_step(name), it)))
+                    .collect(),
             ),
             plain => plain.clone(),
         }
@@ -86,10 +92,12 @@ impl Shown<'_> {
     fn parts<'v>(&self, value: &'v Value, select: &str) -> Option<Vec<(String, &'v Value)>> {
         let path = |step: String| format!("{select}{step}");
         match value {
-            Value::Summary(summary) if summary.is_open => self.parts(summary.content.as_ref()?, select),
-            Value::List(items) if items.len() <= LONGEST_OPEN_LIST => {
-                Some(items.iter().enumerate().map(|(at, it)| (path(self.item_step(at)), it)).collect())
+            Value::Summary(summary) if summary.is_open => {
+                self.parts(summary.content.as_ref()?, select)
             }
+            Value::List(items) if items.len() <= LONGEST_OPEN_LIST => Some(
+                items.iter().enumerate().map(|(at, it)| (path(self.item_step(at)), it)).collect(),
+            ),
             Value::Record(fields) if fields.iter().all(|(name, _)| name != "$value") => {
                 Some(fields.iter().map(|(name, it)| (path(self.field_step(name)), it)).collect())
             }
@@ -120,7 +128,13 @@ impl Shown<'_> {
             return self.brief(summary);
         };
         let select = (!select.is_empty()).then(|| ("select".to_owned(), select.into()));
-        Value::Record([("$handle".to_owned(), handle.into())].into_iter().chain(select).chain(brief).collect())
+        Value::Record(
+            [("$handle".to_owned(), handle.into())]
+                .into_iter()
+                .chain(select)
+                .chain(brief)
+                .collect(),
+        )
     }
 
     fn brief(&self, summary: &Summary) -> Value {
@@ -132,7 +146,9 @@ impl Shown<'_> {
             Value::Text(text) => (name.clone(), shorten(text, DISPLAY_LENGTH).as_ref().into()),
             fact => (name.clone(), self.closed(fact, "")),
         });
-        Value::Record(head.map(|(name, it)| (name.to_owned(), it)).into_iter().chain(facts).collect())
+        Value::Record(
+            head.map(|(name, it)| (name.to_owned(), it)).into_iter().chain(facts).collect(),
+        )
     }
 }
 
@@ -143,10 +159,18 @@ pub(super) fn needs_handle(summary: &Summary, layout: Layout) -> bool {
             Value::Summary(_) => true,
             Value::Array(array) => {
                 let is_usual = matches!(array.class, Class::Double | Class::Logical);
-                layout == Layout::NumPy && !array.shape.is_empty() || layout == Layout::Matlab && !is_usual || array.bytes.is_empty() && array.shape != [0, 0]
+                layout == Layout::NumPy && !array.shape.is_empty()
+                    || layout == Layout::Matlab && !is_usual
+                    || array.bytes.is_empty() && array.shape != [0, 0]
             }
             // MATLAB would get a cell array of numbers back as a matrix.
-            Value::List(items) if layout == Layout::Matlab && !items.is_empty() && items.iter().all(|it| matches!(it, Value::Array(_))) => true,
+            Value::List(items)
+                if layout == Layout::Matlab
+                    && !items.is_empty()
+                    && items.iter().all(|it| matches!(it, Value::Array(_))) =>
+            {
+                true
+            }
             _ => value.children().any(|part| is_changed(part, layout)),
         }
     }
@@ -165,18 +189,22 @@ fn length(value: &Value) -> usize {
 
 /// For a part that the engine sent whole. It has the facts that the engine would have given.
 pub(crate) fn summarise(value: &Value, layout: Layout) -> Summary {
-    let by_layout = |matlab: &str, python: &str| if layout == Layout::Matlab { matlab } else { python }.to_owned();
+    let by_layout = |matlab: &str, python: &str| {
+        if layout == Layout::Matlab { matlab } else { python }.to_owned()
+    };
     let length = |count| if layout == Layout::Matlab { vec![1, count] } else { vec![count] };
     let (class, size, facts) = match value {
         Value::Summary(summary) => {
             let of_content = summary.content.as_ref().filter(|_| summary.facts.is_empty());
-            let facts = of_content.map_or_else(|| summary.facts.clone(), |it| summarise(it, layout).facts);
+            let facts =
+                of_content.map_or_else(|| summary.facts.clone(), |it| summarise(it, layout).facts);
             return Summary { facts, ..summary.bare() };
         }
         Value::Array(array) => {
             let elements = (0..array.element_count()).map(|index| array.element(index));
             let mut facts = of_numbers(elements);
-            facts.extend((layout == Layout::NumPy).then(|| ("dtype", dtype(array).as_str().into())));
+            facts
+                .extend((layout == Layout::NumPy).then(|| ("dtype", dtype(array).as_str().into())));
             (by_layout(&array.class.to_string(), "ndarray"), array.shape.clone(), facts)
         }
         Value::Text(text) => {
@@ -186,7 +214,11 @@ pub(crate) fn summarise(value: &Value, layout: Layout) -> Summary {
         Value::Record(fields) => {
             let names = fields.iter().take(NAMES_SHOWN).map(|(name, _)| name.as_str().into());
             let count = if layout == Layout::Matlab { 1 } else { fields.len() };
-            (by_layout("struct", "dict"), length(count), vec![("fields", Value::List(names.collect()))])
+            (
+                by_layout("struct", "dict"),
+                length(count),
+                vec![("fields", Value::List(names.collect()))],
+            )
         }
         other => {
             let items = if let Value::List(items) = other { &items[..] } else { &[] };
@@ -221,8 +253,12 @@ fn of_numbers(items: impl Iterator<Item = Value> + Clone) -> Vec<(&'static str, 
             greatest = Some((number, item));
         }
     }
-    let bound = |bound: Option<(f64, Value)>| bound.map_or(Value::Float(f64::NAN), |(_, item)| item);
-    facts.splice(..0, [("min", bound(least)), ("max", bound(greatest)), ("nans", Value::Integer(nans))]);
+    let bound =
+        |bound: Option<(f64, Value)>| bound.map_or(Value::Float(f64::NAN), |(_, item)| item);
+    facts.splice(
+        ..0,
+        [("min", bound(least)), ("max", bound(greatest)), ("nans", Value::Integer(nans))],
+    );
     facts
 }
 

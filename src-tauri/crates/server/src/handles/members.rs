@@ -27,7 +27,8 @@ impl<'a> Members<'a> {
 
     /// Whether the caller may still have what the origin returned.
     pub fn may_reach_origin(&self) -> bool {
-        self.view.find(&self.origin.function.id).is_some() || self.verdict_on(&self.origin.function) != Verdict::Deny
+        self.view.find(&self.origin.function.id).is_some()
+            || self.verdict_on(&self.origin.function) != Verdict::Deny
     }
 
     /// `lineage` is the object's class, and then the bases that have the member. It must be allowed
@@ -36,8 +37,12 @@ impl<'a> Members<'a> {
         let own = match lineage.iter().find_map(|ancestor| self.served(ancestor)) {
             Some(class) => self.verdict_on(&class.member(name)),
             // With classes off, no token gets further into an object than its display.
-            None if !self.origin.source.source.classes && self.view.rules.is_some() => Verdict::Deny,
-            None => lineage.first().map_or(Verdict::Deny, |own| self.verdict_on(&self.unserved(own, name))),
+            None if !self.origin.source.source.classes && self.view.rules.is_some() => {
+                Verdict::Deny
+            }
+            None => lineage
+                .first()
+                .map_or(Verdict::Deny, |own| self.verdict_on(&self.unserved(own, name))),
         };
         own.max(self.guard(lineage, name))
     }
@@ -48,7 +53,8 @@ impl<'a> Members<'a> {
             Some(class) => class.member(name),
             None => self.unserved(ancestor, name),
         };
-        let named = lineage.iter().filter_map(|it| self.view.rules.as_ref()?.first_match(&under(it)));
+        let named =
+            lineage.iter().filter_map(|it| self.view.rules.as_ref()?.first_match(&under(it)));
         named.fold(Verdict::Allow, Verdict::max)
     }
 
@@ -71,7 +77,10 @@ impl<'a> Members<'a> {
         }
         let methods = self.methods(lineage);
         facts.extend((!methods.is_empty()).then(|| ("methods".to_owned(), Value::List(methods))));
-        let Some((_, Value::List(names))) = facts.iter_mut().find(|(name, _)| name == "properties") else { return };
+        let Some((_, Value::List(names))) = facts.iter_mut().find(|(name, _)| name == "properties")
+        else {
+            return;
+        };
         let is_hidden = |name: &Value| matches!(name, Value::Text(name) if is_guarded(name));
         let shows_too_much = names.iter().any(is_hidden);
         names.retain(|name| matches!(name, Value::Text(name) if self.verdict(lineage, name) != Verdict::Deny));
@@ -85,9 +94,12 @@ impl<'a> Members<'a> {
         let mut methods: Vec<&Function> = Vec::new();
         for class in lineage.iter().filter_map(|ancestor| self.served(ancestor)) {
             let prefix = class.member("").id;
-            for Tool { function, .. } in self.view.tools.iter().filter(|it| it.function.id.starts_with(&prefix)) {
+            for Tool { function, .. } in
+                self.view.tools.iter().filter(|it| it.function.id.starts_with(&prefix))
+            {
                 let name = &function.declaration.signature.function;
-                let is_new = methods.iter().all(|known| known.declaration.signature.function != *name);
+                let is_new =
+                    methods.iter().all(|known| known.declaration.signature.function != *name);
                 if is_new && self.verdict(lineage, name) != Verdict::Deny {
                     methods.push(function);
                 }
@@ -111,7 +123,8 @@ impl<'a> Members<'a> {
         };
         let find = || {
             let sources = [&self.origin.source].into_iter().chain(&self.snapshot.catalog.sources);
-            let in_file = sources.flat_map(of_class).find(|it| is_same_file(&it.file, &ancestor.file));
+            let in_file =
+                sources.flat_map(of_class).find(|it| is_same_file(&it.file, &ancestor.file));
             // Libraries often tell another module for their classes, so the name may have to do.
             in_file.or_else(|| of_class(&self.origin.source).next())
         };

@@ -86,14 +86,17 @@ impl Handles {
         let owners = self.owners.lock();
         let owned = owners.iter().filter(|(owner, _)| caller.is_none_or(|caller| caller == *owner));
         let live = owned.flat_map(|(_, owned)| owned.live.iter().rev());
-        let listed = live.filter(|handle| handle.holding.generation.ending().is_none()).map(|handle| HeldValue {
-            handle: handle.id.clone(),
-            class: handle.summary.class.clone(),
-            size: handle.summary.size.clone(),
-            bytes: handle.summary.bytes,
-            from: handle.origin.function.id.clone(),
-            token: handle.owner.token().map(str::to_owned),
-        });
+        let listed =
+            live.filter(|handle| handle.holding.generation.ending().is_none()).map(|handle| {
+                HeldValue {
+                    handle: handle.id.clone(),
+                    class: handle.summary.class.clone(),
+                    size: handle.summary.size.clone(),
+                    bytes: handle.summary.bytes,
+                    from: handle.origin.function.id.clone(),
+                    token: handle.owner.token().map(str::to_owned),
+                }
+            });
         listed.collect()
     }
 
@@ -139,15 +142,20 @@ impl Handles {
         while !owned.live.is_empty() && (owned.live.len() >= MOST_HANDLES || bytes > MOST_BYTES) {
             // An object may be an open instrument, so all plain data goes first.
             let position = owned.live.iter().position(|old| !old.summary.has_objects).unwrap_or(0);
-            let old = owned.remove(position, "was evicted, as the least recently used, to make room");
+            let old =
+                owned.remove(position, "was evicted, as the least recently used, to make room");
             bytes -= old.summary.bytes;
-            objects.extend(old.summary.has_objects.then(|| format!("{} ({})", old.id, old.summary.class)));
+            objects.extend(
+                old.summary.has_objects.then(|| format!("{} ({})", old.id, old.summary.class)),
+            );
         }
         owned.live.push_back(handle);
         self.events.send(Event::Handles);
         (!objects.is_empty()).then(|| {
             let objects = objects.join(", ");
-            format!("Note: you hold too much, so {objects} had to go. Release what you no longer need.")
+            format!(
+                "Note: you hold too much, so {objects} had to go. Release what you no longer need."
+            )
         })
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use functray_base::{Ancestor, Error, ErrorCode, JsonObject, Layout, Outcome, Result, Value, files::has_extension};
+use functray_base::{
+    Ancestor, Error, ErrorCode, JsonObject, Layout, Outcome, Result, Value, files::has_extension,
+};
 use functray_engine::{Arguments, Completion, Delivery, Entry, Environment, Invocation, Operation};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -49,7 +51,10 @@ impl Attempt<'_> {
         self.answer(completion, &handle.origin, existing, &self.server.workspace.snapshot()).await
     }
 
-    pub(crate) async fn change_value(&self, mut arguments: JsonObject) -> Result<(Answer, Outcome)> {
+    pub(crate) async fn change_value(
+        &self,
+        mut arguments: JsonObject,
+    ) -> Result<(Answer, Outcome)> {
         #[derive(Deserialize)]
         struct Given {
             handle: Json,
@@ -61,9 +66,15 @@ impl Attempt<'_> {
         let Given { handle, select, save, release } = Helper::ChangeValue.parse(arguments)?;
         let (handle, select) = self.named(handle, select).await?;
         match (value, save, release == Some(true)) {
-            (Some(value), None, false) if !select.is_empty() => self.assign(&handle, &select, value).await,
+            (Some(value), None, false) if !select.is_empty() => {
+                self.assign(&handle, &select, value).await
+            }
             (None, Some(path), false) => {
-                let layout = if has_extension(path.as_ref(), "mat") { Layout::Matlab } else { Layout::NumPy };
+                let layout = if has_extension(path.as_ref(), "mat") {
+                    Layout::Matlab
+                } else {
+                    Layout::NumPy
+                };
                 let value = self.export(&handle, &select, layout).await?;
                 let folders = self.data_folders().await?;
                 let saved = unblock(move || folders.save(path, &value)).await?;
@@ -72,7 +83,8 @@ impl Attempt<'_> {
             (None, None, true) if select.is_empty() => {
                 self.server.handles.remove(&handle);
                 let released = json!({ "released": handle.id });
-                let invocation = self.invocation(&handle, Operation::Release, Vec::new(), Delivery::WHOLE)?;
+                let invocation =
+                    self.invocation(&handle, Operation::Release, Vec::new(), Delivery::WHOLE)?;
                 // The worker hears of it with this request, and so runs the destructor now.
                 drop(handle);
                 let output = self.invoke(&invocation).await?.reply.output;
@@ -88,16 +100,23 @@ impl Attempt<'_> {
         }
     }
 
-    async fn assign(&self, handle: &Arc<Handle>, select: &str, value: Json) -> Result<(Answer, Outcome)> {
+    async fn assign(
+        &self,
+        handle: &Arc<Handle>,
+        select: &str,
+        value: Json,
+    ) -> Result<(Answer, Outcome)> {
         let layout = handle.layout();
         let (value, references) = arguments::read_alone(value, layout).map_err(Error::invalid)?;
         let resolved = self.resolve(&references, &self.environment_of(handle)?).await?;
         if !resolved.functions.is_empty() {
             return Err(Error::invalid("`$function` can be passed to a function, and not stored."));
         }
-        let value = arguments::finish_alone(value, &resolved.referents, layout).map_err(Error::invalid)?;
+        let value =
+            arguments::finish_alone(value, &resolved.referents, layout).map_err(Error::invalid)?;
         let value = (value, resolved.descriptions.clone());
-        let mut completion = self.operate(handle, Operation::Change, select, Some(value), self.delivery()).await?;
+        let mut completion =
+            self.operate(handle, Operation::Change, select, Some(value), self.delivery()).await?;
         // An object with identity is changed in place, and then nothing comes back.
         if completion.outcome == Outcome::Ok && completion.reply.value.is_none() {
             completion.reply.value = Some(json!({ "changed": handle.id }).into());
@@ -107,10 +126,17 @@ impl Attempt<'_> {
 
     /// Takes an id, or a summary as it was shown, whose own path comes before `select`.
     async fn named(&self, handle: Json, select: Option<String>) -> Result<(Arc<Handle>, String)> {
-        let handle = handle.as_str().and_then(|text| text.parse().ok()).filter(Json::is_object).unwrap_or(handle);
+        let handle = handle
+            .as_str()
+            .and_then(|text| text.parse().ok())
+            .filter(Json::is_object)
+            .unwrap_or(handle);
         let id = handle.as_str().or(handle["$handle"].as_str());
-        let id = id.ok_or_else(|| Error::invalid("`handle` takes a handle's id, such as h4f9a2c0b17d3."))?;
-        let select = handle["select"].as_str().unwrap_or_default().to_owned() + &select.unwrap_or_default();
+        let id = id.ok_or_else(|| {
+            Error::invalid("`handle` takes a handle's id, such as h4f9a2c0b17d3.")
+        })?;
+        let select =
+            handle["select"].as_str().unwrap_or_default().to_owned() + &select.unwrap_or_default();
         Ok((self.handle(id).await?, select))
     }
 
@@ -125,13 +151,17 @@ impl Attempt<'_> {
         if Members::new(snapshot, &self.call.caller, &handle.origin)?.may_reach_origin() {
             return Ok(());
         }
-        let message = format!("The handle {} came from a function that this token may no longer call.", handle.id);
+        let message = format!(
+            "The handle {} came from a function that this token may no longer call.",
+            handle.id
+        );
         Err(Error::new(ErrorCode::Unauthorized, message))
     }
 
     /// The part as plain data, whole, to go to an engine or a file with that layout.
     pub(super) async fn export(&self, handle: &Handle, select: &str, to: Layout) -> Result<Value> {
-        let completion = self.operate(handle, Operation::Read, select, None, Delivery::Export).await?;
+        let completion =
+            self.operate(handle, Operation::Read, select, None, Delivery::Export).await?;
         let mut value = completion.into_result()?.0;
         let snapshot = self.server.workspace.snapshot();
         Members::new(&snapshot, &self.call.caller, &handle.origin)?.describe(&mut value);
@@ -161,17 +191,27 @@ impl Attempt<'_> {
         let (new, references) = new.unzip();
         let mut allowed = 0;
         loop {
-            let given = [Value::Handle(handle.holding.slot), json!(path).into(), Value::Integer(allowed as i128)];
+            let given = [
+                Value::Handle(handle.holding.slot),
+                json!(path).into(),
+                Value::Integer(allowed as i128),
+            ];
             let given = given.into_iter().chain(new.clone()).collect();
-            let completion = self.invoke(&self.invocation(handle, operation, given, delivery)?).await?;
-            let needed = member_needed(&completion).filter(|it| (allowed..path.len()).contains(&it.step));
+            let completion =
+                self.invoke(&self.invocation(handle, operation, given, delivery)?).await?;
+            let needed =
+                member_needed(&completion).filter(|it| (allowed..path.len()).contains(&it.step));
             let Some(MemberNeeded { step, name, lineage, is_field }) = needed else {
                 return Ok(completion);
             };
             let name = &name;
             let verdict = |snapshot: &_| {
                 let members = Members::new(snapshot, &self.call.caller, &handle.origin)?;
-                Ok::<_, Error>(if is_field { members.guard(&lineage, name) } else { members.verdict(&lineage, name) })
+                Ok::<_, Error>(if is_field {
+                    members.guard(&lineage, name)
+                } else {
+                    members.verdict(&lineage, name)
+                })
             };
             let class = lineage.first().map_or("", |class| &class.name);
             if verdict(&*self.server.workspace.current().await?)? == Verdict::Ask {
@@ -183,7 +223,8 @@ impl Attempt<'_> {
                 self.ask(shown, references).await?;
             }
             if verdict(&*self.server.workspace.current().await?)? == Verdict::Deny {
-                let message = format!("A {class} has no property `{name}` that this token may reach.");
+                let message =
+                    format!("A {class} has no property `{name}` that this token may reach.");
                 return Err(Error::new(ErrorCode::Unauthorized, message));
             }
             allowed = step + 1;
@@ -191,13 +232,22 @@ impl Attempt<'_> {
     }
 
     /// That of the function that the value came from, with the worker that holds it.
-    pub(super) fn environment_of(&self, Handle { origin, holding, .. }: &Handle) -> Result<Environment> {
+    pub(super) fn environment_of(
+        &self,
+        Handle { origin, holding, .. }: &Handle,
+    ) -> Result<Environment> {
         let snapshot = self.server.workspace.snapshot();
         let view = snapshot.view(&self.call.caller)?;
-        let environment = snapshot.environment_of(view.find(&origin.function.id).unwrap_or(origin), None)?;
+        let environment =
+            snapshot.environment_of(view.find(&origin.function.id).unwrap_or(origin), None)?;
         let pool = holding.generation.pool.clone();
         let worker = Some(holding.generation.clone());
-        Ok(Environment { engine: pool.engine, dedicated_to: pool.dedicated_to, worker, ..environment })
+        Ok(Environment {
+            engine: pool.engine,
+            dedicated_to: pool.dedicated_to,
+            worker,
+            ..environment
+        })
     }
 
     fn invocation(
@@ -211,7 +261,10 @@ impl Attempt<'_> {
             environment: self.environment_of(handle)?,
             entry: Entry::Operation(operation, target(&handle.origin)),
             caller: self.call.caller.token().unwrap_or_default().to_owned(),
-            arguments: Arguments { positional: given.into_iter().map(Some).collect(), ..Arguments::default() },
+            arguments: Arguments {
+                positional: given.into_iter().map(Some).collect(),
+                ..Arguments::default()
+            },
             functions: Vec::new(),
             delivery,
             timeout: None,

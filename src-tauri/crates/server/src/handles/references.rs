@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
-use functray_base::{Ancestor, Error, ErrorCode, Layout, Result, Summary, Value, files::{has_extension, stem_of}};
+use functray_base::{
+    Ancestor, Error, ErrorCode, Layout, Result, Summary, Value,
+    files::{has_extension, stem_of},
+};
 use functray_data_files::DataFolders;
 use functray_engine::{Codebase, Delivery, Environment, Generation, Holding, Operation};
 
@@ -78,7 +81,9 @@ impl Attempt<'_> {
             return Ok(resolved);
         }
         if self.server.workspace.options().stand_in {
-            return Err(Error::invalid("Stand-in mode has no handles, files or functions as arguments."));
+            return Err(Error::invalid(
+                "Stand-in mode has no handles, files or functions as arguments.",
+            ));
         }
         for reference in references {
             if let Reference::Handle { id, .. } = reference {
@@ -98,20 +103,28 @@ impl Attempt<'_> {
             let (referent, description) = match reference {
                 Reference::Handle { select, check, .. } => {
                     let handle = handles.next().expect("each was looked up");
-                    let place = format!("{}{select}, from {}", handle.id, handle.origin.function.id);
+                    let place =
+                        format!("{}{select}, from {}", handle.id, handle.origin.function.id);
                     let holder = &handle.holding.generation;
                     if resolved.worker.as_ref().is_some_and(|it| Arc::ptr_eq(it, holder)) {
                         if handle.summary.has_objects {
                             let code = self.environment_of(&handle)?.codebases.swap_remove(0);
                             resolved.bring_along(code, environment)?;
                         }
-                        let referent = Box::pin(self.in_place(handle, select, *check, &mut resolved)).await?;
+                        let referent =
+                            Box::pin(self.in_place(handle, select, *check, &mut resolved)).await?;
                         described(referent, layout, &place)
                     } else {
-                        by_value(Box::pin(self.export(&handle, select, layout)).await?, layout, &place)
+                        by_value(
+                            Box::pin(self.export(&handle, select, layout)).await?,
+                            layout,
+                            &place,
+                        )
                     }
                 }
-                Reference::File { path, name } => self.file(path.clone(), name.clone(), layout).await?,
+                Reference::File { path, name } => {
+                    self.file(path.clone(), name.clone(), layout).await?
+                }
                 Reference::Function(id) => {
                     let snapshot = self.server.workspace.current().await?;
                     let tool = self.function(&snapshot, id)?;
@@ -146,18 +159,32 @@ impl Attempt<'_> {
             // A part is held for the call, so that a property is read only once.
             let delivery = Delivery::Outline { most_items, holds: !select.is_empty() };
             let holding;
-            (outline, holding) = self.operate(&handle, Operation::Read, select, None, delivery).await?.into_result()?;
+            (outline, holding) = self
+                .operate(&handle, Operation::Read, select, None, delivery)
+                .await?
+                .into_result()?;
             if !select.is_empty() {
-                passed = holding.as_ref().map_or_else(|| outline.clone(), |part| Value::Handle(part.slot));
+                passed = holding
+                    .as_ref()
+                    .map_or_else(|| outline.clone(), |part| Value::Handle(part.slot));
                 resolved.parts.extend(holding);
             }
         }
-        let lineage = if let Value::Summary(summary) = &outline { summary.lineage.clone() } else { Vec::new() };
+        let lineage = if let Value::Summary(summary) = &outline {
+            summary.lineage.clone()
+        } else {
+            Vec::new()
+        };
         *resolved.in_worker.last_mut().expect("it has its place") = Some((lineage, handle));
         Ok(Referent { passed, outline: Some(outline) })
     }
 
-    async fn file(&self, path: String, name: Option<String>, layout: Layout) -> Result<(Referent, String)> {
+    async fn file(
+        &self,
+        path: String,
+        name: Option<String>,
+        layout: Layout,
+    ) -> Result<(Referent, String)> {
         let folders = self.data_folders().await?;
         unblock(move || {
             let path = folders.resolve(path)?;
@@ -220,13 +247,17 @@ impl Attempt<'_> {
             return Ok(own);
         }
         let object = object.and_then(|position| resolved.in_worker[position].as_ref());
-        let Some((lineage @ [class, ..], handle)) = object.map(|(lineage, it)| (&lineage[..], it)) else {
-            return Err(Error::invalid(r#"`self` takes the handle of an object of the class, as {"$handle": "..."}."#));
+        let Some((lineage @ [class, ..], handle)) = object.map(|(lineage, it)| (&lineage[..], it))
+        else {
+            return Err(Error::invalid(
+                r#"`self` takes the handle of an object of the class, as {"$handle": "..."}."#,
+            ));
         };
         let name = &signature.function;
         match Members::new(snapshot, &self.call.caller, &handle.origin)?.verdict(lineage, name) {
             Verdict::Deny => {
-                let message = format!("A {} has no method `{name}` that this token may call.", class.name);
+                let message =
+                    format!("A {} has no method `{name}` that this token may call.", class.name);
                 Err(Error::new(ErrorCode::Unauthorized, message))
             }
             verdict => Ok(verdict.max(own)),
@@ -235,7 +266,10 @@ impl Attempt<'_> {
 }
 
 fn not_lendable(id: &str, cause: &str) -> Error {
-    Error::invalid(format!("`$function` cannot be {}: {cause}.", functray_base::text::shorten(id, 200)))
+    Error::invalid(format!(
+        "`$function` cannot be {}: {cause}.",
+        functray_base::text::shorten(id, 200)
+    ))
 }
 
 fn by_value(mut passed: Value, layout: Layout, place: &str) -> (Referent, String) {
@@ -251,7 +285,12 @@ fn described(referent: Referent, layout: Layout, place: &str) -> (Referent, Stri
 /// Its class and size, which take no look at the elements.
 fn label(value: &Value, layout: Layout) -> String {
     match value {
-        Value::Array(array) => Summary { class: array.class.to_string(), size: array.shape.clone(), ..Summary::default() }.label(),
+        Value::Array(array) => Summary {
+            class: array.class.to_string(),
+            size: array.shape.clone(),
+            ..Summary::default()
+        }
+        .label(),
         Value::Table(columns) => format!("table, {}x{}", value.row_count(), columns.len()),
         Value::Summary(summary) => summary.label(),
         Value::List(_) | Value::Record(_) | Value::Text(_) => summarise(value, layout).label(),

@@ -122,7 +122,8 @@ impl<'a> Parser<'a> {
         if offset.is_none() {
             self.rest = start;
         }
-        offset.map(|offset| Position { from_end, offset: if is_negative { -offset } else { offset } })
+        offset
+            .map(|offset| Position { from_end, offset: if is_negative { -offset } else { offset } })
     }
 
     /// In double quotes it is read as in JSON, which is how summaries spell keys.
@@ -188,7 +189,9 @@ mod tests {
 
     #[test]
     fn code_is_refused() {
-        for select in [".f()", "(1+1)", "(system('ls'))", "(2:)", "[0]", ".a;b", "(1", "(1.5)", "(end+1)"] {
+        for select in
+            [".f()", "(1+1)", "(system('ls'))", "(2:)", "[0]", ".a;b", "(1", "(1.5)", "(end+1)"]
+        {
             assert!(parse(select, Layout::Matlab).is_err(), "{select}");
         }
         for select in [".f()", "(1)", "[end]", "[x]", "[1]b", "[1:2:3:4]", ".1", "[99999999999]"] {

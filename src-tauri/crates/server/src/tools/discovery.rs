@@ -1,11 +1,11 @@
 //! `list-func`, `search-func` and `call-func`, which keep a large catalog out of a model's context.
 
 use functray_base::{JsonObject, text::shorten};
-use functray_catalog::{Annotations, FunctionRecord, InputSchema};
+use functray_catalog::{Annotations, FunctionRecord, HELPER_SET, InputSchema};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{HELPER_SET, Helper, Mode};
+use super::{Helper, Mode};
 use crate::{
     access::{Tool, View},
     tools::Answer,

@@ -6,7 +6,7 @@
 use std::{ops::ControlFlow, sync::LazyLock};
 
 use functray_base::{Error, JsonObject, Result, text::shorten};
-use functray_catalog::{Annotations, FunctionRecord, InputSchema};
+use functray_catalog::{Annotations, FunctionRecord, HELPER_SET, InputSchema};
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use strum::VariantArray;
@@ -14,7 +14,6 @@ use strum::VariantArray;
 use super::{Answer, Session, discovery};
 use crate::calls::Call;
 
-pub const HELPER_SET: &str = "functray";
 pub const HELPER_SCRIPT: &str = "functray__helpers";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
@@ -39,7 +38,8 @@ impl Helper {
     fn spec(self) -> Spec {
         const SELECT: &str = "A path to a part, in the spelling of the value's engine. MATLAB and Octave count \
             from 1: .bus(:,8), (2:end), {2}. Python counts from 0: .name, [\"key\"], [0], [:,7].";
-        let handle = json!({"type": "string", "description": "The handle's id, as a result gave it."});
+        let handle =
+            json!({"type": "string", "description": "The handle's id, as a result gave it."});
         match self {
             Self::ReadValue => Spec {
                 name: "read-value",

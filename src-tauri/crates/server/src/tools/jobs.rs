@@ -126,7 +126,8 @@ impl Session {
         if status.token.as_deref() != self.caller.token() || self.caller == Caller::StandIn {
             return Err(no_such_job(&status.job));
         }
-        let is_there = view.find(&status.function).is_some() || view.helper(&status.function).is_some();
+        let is_there =
+            view.find(&status.function).is_some() || view.helper(&status.function).is_some();
         is_there.then_some(()).ok_or_else(|| {
             let message = format!(
                 "The function of job {0} is no longer available to this connection. The user can get \

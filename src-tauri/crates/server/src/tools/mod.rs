@@ -12,6 +12,6 @@ pub use answer::Answer;
 pub(crate) use answer::Presentation;
 pub use discovery::instructions;
 pub(crate) use escape::escape;
-pub use helpers::{HELPER_SCRIPT, HELPER_SET, Helper};
+pub use helpers::{HELPER_SCRIPT, Helper};
 pub use mode::Mode;
 pub use session::Session;

@@ -67,7 +67,8 @@ impl Snapshot {
                 return Err(Error::not_found(format!("No source on {name} has the set `{set}`.")));
             }
             // Evaluated code can call the functions of every extension file.
-            let others = others.into_iter().filter(|it| it.source.kind == SourceKind::ExtensionFile);
+            let others =
+                others.into_iter().filter(|it| it.source.kind == SourceKind::ExtensionFile);
             return Ok(self.environment(engine.clone(), named.into_iter().chain(others)));
         }
         let mut environment = self.environment(engine, [source]);
