@@ -24,7 +24,7 @@ use rmcp::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::{http::Disconnected, tasks};
+use crate::{http::Disconnected, references, tasks};
 
 pub(super) struct Handler {
     service: Arc<dyn Service>,
@@ -194,7 +194,9 @@ fn tool(record: FunctionRecord) -> Tool {
         .destructive(destructive_hint)
         .idempotent(idempotent_hint)
         .open_world(open_world_hint);
-    Tool::new(record.name, record.description, record.input_schema.parse())
+    let mut schema = record.input_schema.parse();
+    references::allow_inside(&mut schema);
+    Tool::new(record.name, record.description, schema)
         .with_title(record.title)
         .with_annotations(annotations)
 }

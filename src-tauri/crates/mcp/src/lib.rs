@@ -2,6 +2,7 @@
 
 mod handler;
 pub mod http;
+mod references;
 mod stdio;
 mod tasks;
 
