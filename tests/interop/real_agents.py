@@ -6,10 +6,9 @@
 import json
 import platform
 import subprocess
-import threading
 from pathlib import Path
 
-from scripted_model import ScriptedModel, text_of
+from scripted_model import ScriptedModel
 
 PACKAGES = Path(__file__).parents[2] / "target/tools/interop/node_modules"
 CPU = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
@@ -33,14 +32,18 @@ def converse(command, model, environment, folder):
         timeout=TIMEOUT,
     )
     said = f"It offered {sorted(model.offered)} and printed:\n{ended.stdout}{ended.stderr}"
-    assert {tool for tool, _ in model.calls} <= model.offered, said
+    assert model.called <= model.offered, said
     assert len(model.results) == len(model.calls), said
     return model.results
 
 
+def prefixed(prefix):
+    return lambda tool, arguments: (prefix + tool, arguments)
+
+
 def claude_code(calls, environment, folder):
     program = installed(f"@anthropic-ai/claude-code-linux-{CPU}/claude")
-    with ScriptedModel([(f"mcp__functray__{tool}", given) for tool, given in calls]) as model:
+    with ScriptedModel(calls, prefixed("mcp__functray__")) as model:
         settings = {
             "ANTHROPIC_BASE_URL": model.url,
             "ANTHROPIC_API_KEY": "dummy",
@@ -53,21 +56,22 @@ def claude_code(calls, environment, folder):
 
 def opencode(calls, environment, folder):
     command = [installed(f"opencode-linux-{CPU}/bin/opencode"), "run", "go"]
-    calls = [(f"functray_{tool}", given) for tool, given in calls]
-    return run_opencode(command, calls, environment, folder)
+    return run_opencode(command, calls, prefixed("functray_"), environment, folder)
 
 
 def opencode_2(calls, environment, folder):
     """Its model reaches MCP tools by writing code."""
     command = [installed(f"@opencode/cli-linux-{CPU}/bin/opencode"), "run", "--standalone", "go"]
-    code = [f"return await tools.functray[{t!r}]({json.dumps(given)})" for t, given in calls]
-    return run_opencode(
-        command, [("execute", {"code": line}) for line in code], environment, folder
-    )
+
+    def as_code(tool, arguments):
+        call = f"tools.functray[{tool!r}]({json.dumps(arguments)})"
+        return "execute", {"code": f"return await {call}"}
+
+    return run_opencode(command, calls, as_code, environment, folder)
 
 
-def run_opencode(command, calls, environment, folder):
-    with ScriptedModel(calls) as model:
+def run_opencode(command, calls, spell, environment, folder):
+    with ScriptedModel(calls, spell) as model:
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy"},
@@ -84,37 +88,27 @@ def run_opencode(command, calls, environment, folder):
 
 
 def codex(calls, environment, folder):
-    """Codex's app server calls a tool with no model."""
     program = installed(f"@openai/codex-linux-{CPU}/vendor/*/bin/codex")
-    quiet = ["-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    command = [program, *quiet, "app-server"]
-    with subprocess.Popen(command, env=environment, cwd=folder, **pipes) as server:
 
-        def send(message):
-            print(json.dumps(message), file=server.stdin, flush=True)
+    def spell(tool, arguments):
+        return f"mcp__functray.{tool.replace('-', '_')}", arguments
 
-        def ask(method, **params):
-            send({"id": method, "method": method, "params": params})
-            answer = next(m for m in map(json.loads, server.stdout) if m.get("id") == method)
-            assert "result" in answer, answer
-            return answer["result"]
-
-        deadline = threading.Timer(TIMEOUT, server.kill)
-        deadline.start()
-        try:
-            ask("initialize", clientInfo={"name": "functray-interop", "version": "0"})
-            send({"method": "initialized"})
-            thread = ask("thread/start", ephemeral=True)["thread"]["id"]
-            statuses = ask("mcpServerStatus/list", threadId=thread)["data"]
-            servers = {status["name"]: status for status in statuses}
-            assert {tool for tool, _ in calls} <= set(servers["functray"]["tools"]), servers
-            where = {"threadId": thread, "server": "functray"}
-            results = [ask("mcpServer/tool/call", **where, tool=t, arguments=a) for t, a in calls]
-            return [text_of(result["content"]) for result in results]
-        finally:
-            deadline.cancel()
-            server.terminate()
+    with ScriptedModel(calls, spell) as model:
+        settings = {
+            "analytics.enabled": False,
+            "check_for_update_on_startup": False,
+            "model": "scripted",
+            "model_provider": "scripted",
+            "model_providers.scripted.name": "scripted",
+            "model_providers.scripted.base_url": f"{model.url}/v1",
+            # Nobody is there to approve a call.
+            "mcp_servers.functray.default_tools_approval_mode": "approve",
+        }
+        flags = [f"--config={name}={json.dumps(value)}" for name, value in settings.items()]
+        command = [program, "exec", *flags, "--skip-git-repo-check", "go"]
+        results = converse(command, model, environment, folder)
+    # Each result starts with the time that the call took.
+    return [result.partition("Output:")[2] for result in results]
 
 
 AGENTS = {

@@ -1,4 +1,4 @@
-"""A model that calls the tools it is told to, in the Anthropic and the OpenAI streaming formats."""
+"""A model that calls the tools it is told to, in the streaming format of each agent."""
 
 import json
 import threading
@@ -7,12 +7,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """Makes each (tool, arguments) call in turn. `results` is what the agent sent back."""
+    """Makes each (tool, arguments) call in turn. `results` is what the agent sent back.
 
-    def __init__(self, calls):
+    The arguments may be a function of the results so far. `spell` puts a call in the agent's terms.
+    """
+
+    def __init__(self, calls, spell):
         super().__init__(("127.0.0.1", 0), Handler)
         self.calls = calls
+        self.spell = spell
         self.results = []
+        self.called = set()
         self.offered = set()
         self.url = f"http://127.0.0.1:{self.server_port}"
 
@@ -33,13 +38,22 @@ class ScriptedModel(ThreadingHTTPServer):
         self.results = [text for text in results if not text.startswith("Unknown tool 'functray.")]
         time.sleep(0.05 * (len(results) - len(self.results)))
         done = len(self.results)
-        return self.calls[done] if done < len(self.calls) else None
+        if done == len(self.calls):
+            return None
+        tool, given = self.calls[done]
+        name, arguments = self.spell(tool, given(self.results) if callable(given) else given)
+        self.called.add(name)
+        return name, arguments
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        formats = {"/v1/messages": anthropic, "/v1/chat/completions": openai}
+        formats = {
+            "/v1/messages": anthropic,
+            "/v1/chat/completions": openai_chat,
+            "/v1/responses": openai_responses,
+        }
         stream = formats.get(self.path.partition("?")[0])
         if stream is None:
             return self.send_error(404)
@@ -54,6 +68,10 @@ class Handler(BaseHTTPRequestHandler):
 
 def text_of(content):
     return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
+
+
+def event(kind, **fields):
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
 
 def anthropic(model, request):
@@ -78,10 +96,10 @@ def anthropic(model, request):
         ("message_delta", {"delta": stop, "usage": usage}),
         ("message_stop", {}),
     ]:
-        yield f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
+        yield event(kind, **fields)
 
 
-def openai(model, request):
+def openai_chat(model, request):
     results = [text_of(m["content"]) for m in request["messages"] if m["role"] == "tool"]
     call = model.next_call([tool["function"]["name"] for tool in request.get("tools", [])], results)
     if call:
@@ -93,3 +111,20 @@ def openai(model, request):
     for choice in [{"delta": delta}, {"delta": {}, "finish_reason": finish}]:
         yield f"data: {json.dumps({'id': 'chat', 'choices': [{'index': 0, **choice}]})}\n\n"
     yield "data: [DONE]\n\n"
+
+
+def openai_responses(model, request):
+    outputs = [item for item in request["input"] if item.get("type") == "function_call_output"]
+    results = [text_of(item["output"]) for item in outputs]
+    groups = [group for group in request.get("tools", []) if group["type"] == "namespace"]
+    tools = [f"{group['name']}.{tool['name']}" for group in groups for tool in group["tools"]]
+    call = model.next_call(tools, results)
+    if call:
+        namespace, name = call[0].split(".")
+        item = {"type": "function_call", "call_id": f"call_{len(results)}"}
+        item |= {"namespace": namespace, "name": name, "arguments": json.dumps(call[1])}
+    else:
+        content = [{"type": "output_text", "text": "Done."}]
+        item = {"type": "message", "role": "assistant", "content": content}
+    yield event("response.output_item.done", item=item)
+    yield event("response.completed", response={"id": f"response_{len(results)}"})

@@ -1,6 +1,7 @@
 """Each real agent connects through the config that Functray wrote, and calls real functions."""
 
 import json
+import re
 
 import pytest
 from harness import extension_file, tool, write
@@ -93,3 +94,133 @@ def test_a_job_outlives_the_agent_that_started_it(functray, project, agent, tran
     calls = [("check-job", {}), ("check-job", {"job": job["job"], "wait": 50})]
     listed, result = run(functray, agent, project, calls)
     assert job["job"] in listed and "peak 7" in result
+
+
+def handle_in(result):
+    """Reads the id as a model would, from whatever text its agent shows it."""
+    found = re.search(r"handle\W+(h[a-z0-9]+)\b", result)
+    assert found, result
+    return found[1]
+
+
+def held(result):
+    return {"$handle": handle_in(result)}
+
+
+PYTHON_LAB = """
+import numpy as np
+from PIL import Image
+
+def ramp(): return np.arange(1.0, 5001.0)
+def drawn_ramp(): return {"photo": Image.new("RGB", (8, 8)), "y": ramp()}
+def total(values: list[float]): return f"total {sum(values):.0f}"
+
+class Supply:
+    def __init__(self, volts: float): self.volts = volts
+    def describe(self): return f"{self.volts:.0f} volts"
+"""
+OCTAVE_LAB = [
+    tool("steps", "function y = steps()\n y = 2:2:10000;\nend"),
+    tool("levels", "function y = levels()\n y = int16([20 30]);\nend"),
+    tool("summed", "function r = summed(x)\n r = sprintf('sum %d', sum(x));\nend", x="array"),
+]
+
+
+@every_agent
+def test_an_agent_passes_handles_where_the_schema_says_array(functray, project, agent):
+    functray.run("source", "add", "--functions", write(functray.folder / "py/lab.py", PYTHON_LAB))
+    octave_lab = extension_file(functray.folder / "m", *OCTAVE_LAB)
+    functray.run("source", "add", "--extension-file", octave_lab)
+    connect(functray, agent)
+    calls = [
+        ("ramp", {}),
+        ("total", lambda seen: {"values": held(seen[-1])}),
+        ("drawn_ramp", {}),
+        ("total", lambda seen: {"values": held(seen[-1]) | {"select": '["y"]'}}),
+        ("steps", {}),
+        ("summed", lambda seen: {"x": held(seen[-1])}),
+        ("change-value", lambda seen: {"handle": handle_in(seen[4]), "select": "(1)", "value": -7}),
+        ("read-value", lambda seen: {"handle": handle_in(seen[-1]), "select": "(1:2)"}),
+        # This one is small enough to be shown whole, so its handle is in no summary.
+        ("levels", {}),
+        ("summed", lambda seen: {"x": held(seen[-1])}),
+        ("Supply", {"volts": 12}),
+        ("Supply_describe", lambda seen: {"self": held(seen[-1])}),
+    ]
+    results = run(functray, agent, project, calls)
+    expected = [
+        r"max\W+5000\b",
+        "total 12502500",
+        r"(?s)<image 1>.*max\W+5000\b",
+        "total 12502500",
+        r"max\W+10000\b",
+        "sum 25005000",
+        r"min\W+-7\b",
+        r"\[\s*-7,\s*4\s*\]",
+        r"\[\s*20,\s*30\s*\]",
+        "sum 50",
+        r"Supply\.describe",
+        "12 volts",
+    ]
+    for pattern, result in zip(expected, results, strict=True):
+        assert re.search(pattern, result)
+
+
+UNTYPED = {
+    "py/untyped.py": """
+        def bill(price, counts, shop, code, is_member=False):
+            cost = price * 2 + sum(counts) - (shop["discount"] if is_member else 0)
+            return f"{code.upper()} costs {cost}"
+
+        def py_kind(x): return type(x).__name__
+    """,
+    "m/m_bill.m": """
+        function r = m_bill(price, counts, is_member, shop, code)
+            cost = price * 2 + sum(counts);
+            if is_member, cost = cost - shop.discount; end
+            r = sprintf('%s costs %d', upper(code), cost);
+        end
+    """,
+    "m/m_kind.m": "function r = m_kind(x)\n r = class(x);\nend",
+}
+
+
+# OpenCode 2 refuses such a call itself, since it does not fit the schema.
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "opencode"])
+def test_untyped_functions_take_every_argument_as_a_string(functray, project, agent):
+    """Claude Code sends strings where a schema has no type, and now and then elsewhere."""
+    for name, code in UNTYPED.items():
+        write(functray.folder / name, code)
+    for folder in ("py", "m"):
+        functray.run("source", "add", "--functions", functray.folder / folder)
+    connect(functray, agent)
+    order = {"price": "5", "counts": "[1,2]", "shop": '{"discount": 4}', "code": "007"}
+    calls = [
+        call
+        for bill, kind in [("bill", "py_kind"), ("m_bill", "m_kind")]
+        for call in [
+            (bill, order | {"is_member": "true"}),
+            (bill, order | {"is_member": "false"}),
+            (kind, {"x": "5"}),
+        ]
+    ]
+    results = run(functray, agent, project, calls)
+    for member, guest, unclear in (results[:3], results[3:]):
+        assert "007 costs 9" in member and "007 costs 13" in guest
+        # Nothing in the code says whether "5" is a number, so the refusal asks.
+        assert "$value" in unclear
+
+
+def test_opencode_2_passes_a_handle_for_a_number_through_call_func(functray, project):
+    """In basic mode, its own check of the schema refuses that."""
+    functray.run("source", "add", "--functions", write(functray.folder / "py/lab.py", PYTHON_LAB))
+    connect(functray, "opencode", "--mode", "list")
+
+    def supply(seen):
+        return {"id": "py__lab.Supply", "arguments": {"volts": held(seen[-1]) | {"select": "[8]"}}}
+
+    def describe(seen):
+        return {"id": "py__lab.Supply.describe", "arguments": {"self": held(seen[-1])}}
+
+    calls = [("call-func", given) for given in ({"id": "py__lab.ramp"}, supply, describe)]
+    assert "9 volts" in run(functray, "opencode-2", project, calls)[-1]
