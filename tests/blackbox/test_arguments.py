@@ -227,7 +227,11 @@ def test_every_schema_names_its_types_as_agents_need(functray, tmp_path):
         check_schema(each["inputSchema"], name)
     properties = {name: each["inputSchema"]["properties"] for name, each in tools.items()}
     assert properties["label"]["name"] == {"type": "string"}
-    assert [each["type"] for each in properties["scale"]["x"]["anyOf"]] == ["number", "array"]
+    assert [each["type"] for each in properties["scale"]["x"]["anyOf"]] == [
+        "number",
+        "array",
+        "object",
+    ]
     assert properties["shift"]["_outputs"]["maximum"] == 2
 
 

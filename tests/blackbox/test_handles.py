@@ -31,7 +31,7 @@ def double(x: float): return 2 * x
 """
 
 MATLAB = {
-    "grid_case": "s = grid_case()\ns.name = 'grid'; s.bus = reshape(1:6000, 2000, 3); s.base = 100;",
+    "grid_case": "s = grid_case()\ns.name = 'grid'; s.bus = reshape(1:6000, [], 3); s.base = 100;",
     "levels": "y = levels()\ny = int16([1 2 3; 4 5 6]);",
     "people": "y = people()\ny = struct('age', {30, 40});",
     "labels": "y = labels()\ny = {'a'; 'b'};",
@@ -160,7 +160,10 @@ def test_matlab_values_keep_their_class_and_shape(matlab):
     assert (sparse["size"], sparse["nonzeros"]) == ([100_000, 100_000], 100_000)
     assert matlab.value("use", {"f": matlab.held("squarer"), "x": 3}) == 9
     outputs = matlab.value("both")
-    assert (outputs["b"], matlab.value("kind", {"x": outputs["a"]})) == ("short", "double [100 100]")
+    assert (outputs["b"], matlab.value("kind", {"x": outputs["a"]})) == (
+        "short",
+        "double [100 100]",
+    )
 
 
 def test_matlab_paths_read_and_change(matlab):
@@ -195,7 +198,9 @@ def test_plain_data_passes_between_engines_and_objects_do_not(both):
     assert both.value("same", {"x": levels}) == [[1, 2, 3], [4, 5, 6]]
     assert both.value("kind", {"x": counts}) == "int16 [2 3]"
     assert both.value("triple", {"x": counts}) == [[3, 6, 9], [12, 15, 18]]
-    assert both.value("kind_of", {"x": {**counts, "select": "[0]"}}) == "array([1, 2, 3], dtype=int16)"
+    assert (
+        both.value("kind_of", {"x": {**counts, "select": "[0]"}}) == "array([1, 2, 3], dtype=int16)"
+    )
     assert both.value("kind_of", {"x": both.held("people")}) == "[{'age': 30.0}, {'age': 40.0}]"
     assert both.value("summed", {"x": {**both.held("case"), "select": '["bus"]'}}) == 17_997_000
     assert "cannot leave its engine" in both.error("same", {"x": both.held("squarer")})
@@ -244,7 +249,11 @@ def test_files_are_read_and_saved_inside_the_data_folders(both, functray, tmp_pa
         name = {"name": "value"} if name.endswith("mat") else {}
         assert both.value("kind", {"x": {"$file": saved, **name}}) == "int16 [2 3]"
     both.call("change-value", change(table, save="copy.csv"))
-    assert (functray.folder / "copy.csv").read_text().split() == ['"t","volts"', "0.0,1.5", "1.0,2.5"]
+    assert (functray.folder / "copy.csv").read_text().split() == [
+        '"t","volts"',
+        "0.0,1.5",
+        "1.0,2.5",
+    ]
     assert "exists" in both.error("change-value", change(table, save="copy.csv"))
     assert "unchanged" in both.error("change-value", change(both.held("people"), save="p.mat"))
     outside = tmp_path_factory.mktemp("outside") / "x.csv"

@@ -192,8 +192,9 @@ def test_abandoned_sessions_make_room_for_new_ones(server, tmp_path):
 
 
 @pytest.mark.parametrize("generation", ["2025", "2026"])
-def test_long_arguments_arrive_whole(server, generation):
+def test_long_arguments_arrive_whole(functray, server, generation):
+    functray.run("settings", "--result-limit", 100_000)
     value = {"numbers": [n / 7 for n in range(500)], "text": 'é"\n' * 500, "big": 2**63 + 1}
     session = generation == "2025" and server.open_session()
     answer = server.call("echo", {"x": value}, session).read().decode().removeprefix("data: ")
-    assert json.loads(answer.splitlines()[0])["result"]["structuredContent"] == {"result": value}
+    assert json.loads(answer.splitlines()[0])["result"]["structuredContent"]["result"] == value

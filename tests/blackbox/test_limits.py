@@ -199,7 +199,7 @@ def test_a_result_of_32_kb(functray, probe):
     client = RawClient(capped(functray, "stdio", *probe, memory=512 * MB))
     assert len(client.value("letters", {"count": 32_000})) == 32_000
 
-    shown = text(client.call("letters", {"count": 20 * MB}))
+    shown = client.value("letters", {"count": 20 * MB})
     (file,) = (functray.home / "results").iterdir()
     assert len(shown) <= 33 * 1024 and shown[0] + shown[-1] == "<>" and str(file) in shown
     assert len(file.read_text()) == 20 * MB

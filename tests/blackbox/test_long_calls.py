@@ -164,11 +164,12 @@ def test_a_large_result_is_cut_and_names_a_private_file(functray, language):
     assert (
         len(text(result).encode()) <= 32 * 1024 and len(str(result["structuredContent"])) < 40_000
     )
-    assert text(result).startswith("1\n2\n") and text(result).endswith("49999,50000]")
+    assert text(result).startswith("1\n2\n")
+    assert result["structuredContent"]["result"]["max"] == 50_000
     file = Path(re.search(r"bytes are in (.*)\]", text(result))[1])
     assert file.stat().st_mode & 0o077 == 0
     *printed, value = file.read_text().splitlines()
-    assert printed == [str(n) for n in range(1, 20001)] and value.count(",") == 49999
+    assert printed == [str(n) for n in range(1, 20001)] and "$handle" in value
 
 
 @every_engine
@@ -241,7 +242,7 @@ def test_a_change_of_workers_says_that_state_was_lost(functray):
 
 
 @pytest.mark.parametrize("name", ["image.m", "image.py"])
-def test_a_large_image_costs_the_server_little_more_than_its_bytes(functray, name):
+def test_a_large_image_reaches_the_server_only_to_be_saved(functray, name):
     code = {
         "image.m": "function r = picture(n)\n r = zeros(n, n, 'uint8');\nend",
         "image.py": "import numpy\ndef picture(n): return numpy.zeros((n, n), 'uint8')",
@@ -255,6 +256,9 @@ def test_a_large_image_costs_the_server_little_more_than_its_bytes(functray, nam
 
     assert client.value("picture", {"n": 2}) == [[0, 0], [0, 0]]
     before = peak()
-    file = Path(re.search(r"bytes are in (.*)\]", text(client.call("picture", {"n": 4000})))[1])
-    assert peak() - before <= 3 * 4000**2
-    assert file.read_bytes().count(b"0") == 4000**2
+    image = client.held("picture", {"n": 4000})
+    assert peak() - before <= 4000**2 / 4
+    functray.run("settings", "--data-folder", functray.folder)
+    client.call("change-value", {"handle": image, "save": "image.npy"})
+    assert peak() - before <= 3.5 * 4000**2
+    assert (functray.folder / "image.npy").read_bytes().endswith(bytes(4000**2))

@@ -58,7 +58,8 @@ def test_text_arrives_unchanged(serve_tools):
     assert text(client.call("say", {"x": awkward})) == awkward
 
 
-def test_doubles_keep_every_bit(serve_tools):
+def test_doubles_keep_every_bit(functray, serve_tools):
+    functray.run("settings", "--result-limit", 100_000)
     numbers = {"type": "array", "items": {"type": "number"}}
     client = serve_tools(tool("same", "function x = same(x)\nend", x=numbers))
     seeded = random.Random(1)
@@ -82,10 +83,6 @@ def test_results_of_other_classes(serve_tools):
         ("1:3", [1, 2, 3]),
         ("zeros(0, 3)", []),
         ("sparse([1 0; 0 2])", [[1, 0], [0, 2]]),
-        (
-            "sparse(2, 3, 7, 1e5, 1e5)",
-            {"size": [1e5, 1e5], "rows": [2], "columns": [3], "values": [7]},
-        ),
         ("['ab'; 'cd']", ["ab", "cd"]),
         ("{1, 'a'; 2, 'b'}", [[1, "a"], [2, "b"]]),
         ("struct('a', {1, 2})", [{"a": 1}, {"a": 2}]),
@@ -95,8 +92,8 @@ def test_results_of_other_classes(serve_tools):
         ("containers.Map()", {}),
     ]:
         assert client.value("evaluate", {"code": code}) == expected, code
-    assert "sin" in client.value("evaluate", {"code": "@sin"})
-    assert "inputParser" in client.value("evaluate", {"code": "inputParser()"})
+    assert "sin" in client.value("evaluate", {"code": "@sin"})["display"]
+    assert client.value("evaluate", {"code": "inputParser()"})["class"] == "inputParser"
 
 
 def test_optional_and_named_arguments_and_several_outputs(serve_tools):

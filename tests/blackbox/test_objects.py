@@ -75,7 +75,7 @@ classdef Counter < handle
             total = obj.count;
         end
         function delete(obj)
-            fprintf('closed at %d\\n', obj.count);
+            fclose(fopen([mfilename('fullpath'), sprintf('.%d', obj.count)], 'w'));
         end
     end
     methods (Static)
@@ -145,7 +145,8 @@ def test_matlab_classes_of_both_kinds(functray, engine, tmp_path):
     assert client.value("Counter_most") == 99
     assert client.value("span_half", {"self": client.held("span", {"width": 3})}) == 1.5
     assert "must be a span" in client.error("span_half", {"self": counter})
-    assert "closed at 10" in text(client.call("change-value", on(counter, release=True)))
+    client.call("change-value", on(counter, release=True))
+    assert (tmp_path / "m/Counter.10").exists()
 
 
 def test_an_edit_elsewhere_leaves_an_object_open(functray, lab):
@@ -209,6 +210,45 @@ def test_rules_hold_for_properties_and_inherited_methods(functray, lab):
     assert "may reach" in client.error("scale", {"x": {**supply, "select": ".limit"}})
     assert "approval" in client.error("change-value", on(supply, select=".volts", value=1))
     assert client.read(supply, ".port") == "COM1"
+
+
+def test_a_guarded_field_of_a_record_shows_nowhere(functray, lab):
+    write(
+        lab / "users.py",
+        """
+        import dataclasses
+        @dataclasses.dataclass
+        class Login:
+            name: str
+            pin: str
+        def logins(count: int): return [Login("ann", "secret")] * count
+        def shout(text: str): return text.upper()
+        """,
+    )
+    client = client_with(functray, lab, "!func:*.Login.pin", "func:*")
+    functray.run("settings", "--data-folder", lab)
+    few = client.held("logins", {"count": 1})
+    assert client.read(few, "[0].name") == "ann"
+    for name, arguments in [
+        ("logins", {"count": 1}),
+        ("logins", {"count": 10_000}),
+        ("shout", {"text": few}),
+        *[("read-value", on(few, select=path)) for path in ("[0]", "[0].pin", '[0]["pin"]')],
+    ]:
+        assert "secret" not in text(client.call(name, arguments)).lower(), arguments
+    assert "cannot leave" in client.error("change-value", on(few, save="logins.mat"))
+
+
+def test_an_object_outlasts_data_and_is_never_evicted_silently(functray, lab):
+    write(lab / "data.py", "def pair(): return {1, 2}")
+    client = functray.stdio("--functions", lab)
+    first = client.held("Supply", {"port": "COM1"})
+    for _ in range(1000):
+        client.held("pair")
+    assert client.read(first, ".port") == "COM1"
+    for _ in range(999):
+        client.held("Device")
+    assert f"{first['$handle']} (Supply) had to go" in text(client.call("Device"))
 
 
 def test_a_method_must_be_allowed_under_the_objects_own_class(functray, lab):

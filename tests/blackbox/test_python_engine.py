@@ -243,7 +243,9 @@ def test_an_early_or_late_interrupt_stops_its_own_call_only(lab, tmp_path, way):
 
         def call(function):
             callee = [str(lab / "rig.py"), None, function, None, False]
-            send({"callee": callee, "most_items": None, "args": [], "kwargs": {}, "folder": str(lab)})
+            send(
+                {"callee": callee, "most_items": None, "args": [], "kwargs": {}, "folder": str(lab)}
+            )
 
         def interrupt():
             worker.stdin.write(b"interrupt\n")
@@ -400,3 +402,11 @@ def test_a_union_takes_the_member_that_loses_nothing(functray):
     assert client.value("lists", {"x": [1, 2]}) == "[1, 2]"
     assert client.value("dicts", {"x": {"a": 1.5}}) == "{'a': 1.5}"
     assert client.value("records", {"x": {"n": 1.5}}) == "Level(n=1.5)"
+
+
+def test_an_environment_that_is_made_later_is_used(functray, tmp_path):
+    lab = write(tmp_path / "lab/where.py", "import sys\ndef prefix(): return sys.prefix").parent
+    client = functray.stdio("--functions", lab)
+    assert ".venv" not in client.value("prefix")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", lab / ".venv"], check=True)
+    assert client.value("prefix") == str(lab / ".venv")

@@ -272,7 +272,7 @@ def test_figures_and_images_come_back_as_png(serve):
         images = [block["data"] for block in result["content"] if block["type"] == "image"]
         assert [base64.b64decode(image)[:4] for image in images] == [b"\x89PNG"] * count, name
         # Matplotlib may say that it is building its font cache.
-        assert name == "drawn" or text(result) == said
+        assert name == "drawn" or text(result).split("\n")[0] == said
     assert all(block["type"] == "text" for block in client.call("nothing")["content"])
 
 

@@ -31,7 +31,7 @@ def test_a_long_results_file_hides_env_values_even_with_no_history(functray, key
     functray.run("settings", "--history", "false")
     functray.run("env", "set", "RIG_ADDRESS", input="swordfish")
     functray.run("source", "add", "--functions", write(functray.folder / "lab/rig.py", CODE))
-    file = Path(re.search(r"bytes are in (.*)\]", text(functray.call("report")))[1])
+    file = Path(re.search(r"bytes are in (.*)\]", text(functray.stdio().call("report")))[1])
     assert file.read_text().endswith(".[hidden]")
 
 

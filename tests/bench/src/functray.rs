@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::client::Client;
@@ -87,6 +87,20 @@ impl<'a> Functray<'a> {
             }
             None => Ok(text.to_owned()),
         }
+    }
+
+    /// Has the held vector saved in the temporary folder, which must be a data folder, and reads it.
+    pub fn saved_doubles(
+        &self,
+        client: &mut Client,
+        handle: &str,
+        count: usize,
+    ) -> Result<Vec<f64>> {
+        let file = self.temporary_folder().join(format!("{handle}.npy"));
+        client.call("change-value", &json!({"handle": handle, "save": file}))?;
+        let bytes = fs::read(file)?;
+        let doubles = bytes[bytes.len().saturating_sub(8 * count)..].as_chunks().0;
+        Ok(doubles.iter().copied().map(f64::from_le_bytes).collect())
     }
 
     /// Starts the home's owner.

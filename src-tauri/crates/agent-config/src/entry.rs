@@ -6,7 +6,6 @@ use serde_json::Value;
 use super::Transport;
 
 pub const NAME: &str = "functray";
-/// Carries an HTTP entry's secret.
 
 /// A project file names this variable in place of the token.
 pub const TOKEN_VARIABLE: &str = "FUNCTRAY_TOKEN";

@@ -183,6 +183,10 @@ impl Service for Failover {
         }
     }
 
+    fn has_references(&self) -> bool {
+        !self.options.stand_in
+    }
+
     fn tool_changes(&self) -> BoxStream<'static, ()> {
         WatchStream::from_changes(self.tools_changed.subscribe()).boxed()
     }

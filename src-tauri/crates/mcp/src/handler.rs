@@ -31,6 +31,7 @@ pub(super) struct Handler {
     mode: Mode,
     /// Over HTTP, which must look tools up without waiting.
     session: Option<Arc<Session>>,
+    has_references: bool,
     /// Over stdio, where the agent started this process.
     folder: Option<PathBuf>,
     /// Ends what this connection listens to.
@@ -41,10 +42,12 @@ pub(super) struct Handler {
 impl Handler {
     pub fn new(service: Arc<dyn Service>, mode: Mode, closed: CancellationToken) -> Self {
         let folder = std::env::current_dir().ok();
+        let has_references = service.has_references();
         Self {
             service,
             mode,
             session: None,
+            has_references,
             folder,
             _close_on_drop: closed.clone().drop_guard(),
             closed,
@@ -81,12 +84,14 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let records = ask::<Vec<FunctionRecord>>(&*self.service, Request::ListTools).await;
         let records = records.map_err(|fault| ErrorData::invalid_request(fault.message, None))?;
-        Ok(ListToolsResult::with_all_items(records.into_iter().map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(
+            records.into_iter().map(|it| tool(it, self.has_references)).collect(),
+        ))
     }
 
     /// The HTTP transport checks `Mcp-Param-*` headers against this schema.
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        self.session.as_ref()?.find_tool(name).map(tool)
+        self.session.as_ref()?.find_tool(name).map(|it| tool(it, self.has_references))
     }
 
     async fn call_tool(
@@ -185,7 +190,7 @@ impl ServerHandler for Handler {
     }
 }
 
-fn tool(record: FunctionRecord) -> Tool {
+fn tool(record: FunctionRecord, has_references: bool) -> Tool {
     let Annotations { title, read_only_hint, destructive_hint, idempotent_hint, open_world_hint } =
         record.annotations;
     let annotations = title
@@ -195,7 +200,9 @@ fn tool(record: FunctionRecord) -> Tool {
         .idempotent(idempotent_hint)
         .open_world(open_world_hint);
     let mut schema = record.input_schema.parse();
-    references::allow_inside(&mut schema);
+    if has_references {
+        references::allow_inside(&mut schema);
+    }
     Tool::new(record.name, record.description, schema)
         .with_title(record.title)
         .with_annotations(annotations)

@@ -84,6 +84,11 @@ pub trait Service: Send + Sync {
     /// Dropping the future cancels the request.
     async fn request(&self, request: Request, progress: Progress) -> Result<Response>;
 
+    /// Whether a handle, a file or a function can be an argument.
+    fn has_references(&self) -> bool {
+        true
+    }
+
     /// Yields each time that this caller's list of tools changes.
     fn tool_changes(&self) -> BoxStream<'static, ()>;
 }

@@ -4,7 +4,8 @@ function found = is_object(value)
         found = isobject(value);
         return
     end
-    data = {'containers.Map', 'table', 'timetable', 'categorical', 'datetime', 'duration', 'missing'};
+    data = {'containers.Map', 'table', 'timetable', 'categorical', 'datetime', 'duration', ...
+            'missing'};
     is_array = (isnumeric(value) || islogical(value)) && ~isobject(value);
     found = ~is_array && ~isstring(value) && ~any(strcmp(class(value), data));
 end

@@ -2,7 +2,12 @@ function shown = summarise(value)
     % SUMMARISE Tells of an object, or of data too large to send, what a model needs to go on.
     facts = struct();
     if is_object(value)
-        facts.display = simplify(value);
+        try
+            facts.display = simplify(value);
+        catch
+            % The function has run, and may have opened something that must not be lost.
+            facts.display = class(value);
+        end
         if ~isa(value, 'function_handle')
             facts.properties = property_names(value);
         end

@@ -44,6 +44,9 @@ def serve() -> None:
 
 
 class Worker:
+    # How many this process has begun to answer.
+    requests = 0
+
     def __init__(self, channel: Channel, interrupts: Interrupts) -> None:
         setup = channel.setup
         self._wire = channel.wire
@@ -66,6 +69,7 @@ class Worker:
         self._functions: dict[Callee, Found] = {}
 
     def answer(self, request: Request) -> Message:
+        Worker.requests += 1
         interrupts = self._interrupts
         reply: Message = {}
         try:
@@ -172,7 +176,9 @@ def _dispatching(cls: Any, name: str) -> Callable[..., Any]:
 
     def call(instance: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not isinstance(instance, cls):
-            raise ArgumentError(f"'self' must be a {cls.__name__}, not a {type(instance).__name__}.")
+            raise ArgumentError(
+                f"'self' must be a {cls.__name__}, not a {type(instance).__name__}."
+            )
         result = getattr(instance, name)(*args, **kwargs)
         if result is NotImplemented:
             raise ArgumentError(f"{cls.__name__}.{name} does not take an argument of that type.")

@@ -6,13 +6,11 @@ import functools
 import json
 import os
 import sqlite3
-import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from fnmatch import fnmatchcase
-from types import FrameType
 from typing import Any
 
 from .calls import Worker
@@ -131,7 +129,7 @@ class Context:
     """Values that last for one call, in all of its scripts and threads."""
 
     def __init__(self) -> None:
-        self._call: FrameType | None = None
+        self._call = 0
         self._values: dict[Any, Any] = {}
         self._lock = threading.Lock()
 
@@ -157,22 +155,13 @@ class Context:
 
     def _current(self) -> dict[Any, Any]:
         with self._lock:
-            call = _running_call()
-            if call is not self._call:
-                self._call = call
+            if self._call != Worker.requests:
+                self._call = Worker.requests
                 self._values = {}
             return self._values
 
 
 CONTEXT = Context()
-
-
-def _running_call() -> FrameType | None:
-    """The frame in which the worker answers it, so that other calls pay nothing for `CTX`."""
-    frame = sys._current_frames().get(threading.main_thread().ident or 0)
-    while frame is not None and frame.f_code is not Worker.answer.__code__:
-        frame = frame.f_back
-    return frame
 
 
 def _expiry(expires: float | None) -> float | None:

@@ -52,7 +52,9 @@ class Survey:
         return [it for it in attributes if kind_of(type(it)) in ("array", "frame", "series")]
 
 
-def encode_and_hold(value: Any, encoder: Encoder, held: dict[int, Any], slot: int) -> dict[str, Any]:
+def encode_and_hold(
+    value: Any, encoder: Encoder, held: dict[int, Any], slot: int
+) -> dict[str, Any]:
     """Gives the reply's `value`, unless the pictures that go with the reply say all."""
     survey = Survey(value)
     if survey.has_generators:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
-from typing import Literal
+from typing import Any, Literal
 
 Kind = Literal[
     "scalar",
@@ -60,16 +59,21 @@ _BY_NAME: dict[str, Kind] = {
     "matplotlib.Artist": "picture",
     "PIL.Image": "picture",
 }
+_known: dict[type, Kind] = {}
 
 
-@functools.cache
 def base_names(cls: type) -> list[str]:
     """By name, so that no package is imported only to find that the value is something else."""
     return [f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in cls.__mro__]
 
 
-@functools.cache
 def kind_of(cls: type) -> Kind:
+    if cls not in _known:
+        _known[cls] = _classify(cls)
+    return _known[cls]
+
+
+def _classify(cls: type) -> Kind:
     names = base_names(cls)
     if "enum.Enum" in names or issubclass(cls, os.PathLike):
         return "spelled"
@@ -89,10 +93,10 @@ def kind_of(cls: type) -> Kind:
     return "generator" if is_generator else "object"
 
 
-def field_names(record: object) -> list[str]:
+def field_names(record: Any) -> list[str]:
     cls = type(record)
     if hasattr(cls, "__dataclass_fields__"):
         import dataclasses
 
-        return [field.name for field in dataclasses.fields(cls)]
+        return [field.name for field in dataclasses.fields(record)]
     return list(getattr(cls, "_fields", None) or vars(record))

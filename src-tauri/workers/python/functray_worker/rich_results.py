@@ -109,7 +109,9 @@ def _sparse(matrix: Any) -> Any:
 
 
 def _is_numbered(index: Any) -> bool:
-    return list(index.names) == [None] and index.equals(sys.modules["pandas"].RangeIndex(len(index)))
+    return list(index.names) == [None] and index.equals(
+        sys.modules["pandas"].RangeIndex(len(index))
+    )
 
 
 def _columns(frame: Any) -> tuple[list[Any], list[Any]]:

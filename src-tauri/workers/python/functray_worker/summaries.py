@@ -14,8 +14,15 @@ from .wire import Packed
 
 _FIRST_ITEMS = 5
 _NAMES_SHOWN = 100
-_ROUTINES = (types.FunctionType, types.BuiltinFunctionType, types.MethodType, type,
-    types.MethodDescriptorType, staticmethod, classmethod)
+_ROUTINES = (
+    types.FunctionType,
+    types.BuiltinFunctionType,
+    types.MethodType,
+    type,
+    types.MethodDescriptorType,
+    staticmethod,
+    classmethod,
+)
 
 
 def summary(value: Any, **fields: Any) -> Packed:
@@ -40,7 +47,9 @@ def lineage(cls: type, member: str | None = None) -> list[dict[str, str]]:
     """The class and its bases. With `member`, only the bases that have it, if any does."""
     if cls in (list, tuple, dict, str):
         return []
-    bases = [base for base in cls.__mro__[1:] if base.__module__ not in ("builtins", "abc", "typing")]
+    bases = [
+        base for base in cls.__mro__[1:] if base.__module__ not in ("builtins", "abc", "typing")
+    ]
     if member and any(member in vars(base) for base in cls.__mro__):
         bases = [base for base in bases if any(member in vars(it) for it in base.__mro__)]
     return [{"name": each.__name__, "file": _file_of(each)} for each in (cls, *bases)]
@@ -57,7 +66,7 @@ def of_object(value: Any, encoder: Encoder) -> Packed:
     for owner in (*reversed(cls.__mro__), value):
         members.update(vars(owner) if type(owner).__dictoffset__ else {})
     names = [n for n, member in members.items() if type(n) is str and not is_routine(member)]
-    facts: dict[str, Any] = {"display": encoder.encode(str(value) if hasattr(cls, "unit") else repr(value))}
+    facts: dict[str, Any] = {"display": encoder.encode(_display(value))}
     if cls.__module__ != "builtins":
         facts["properties"] = sorted(name for name in names if not name.startswith("_"))
     return summary(value, is_object=True, facts=facts)
@@ -84,6 +93,14 @@ def of_large(value: Any) -> Packed:
         facts = {**_range_of_list(value), "first": list(itertools.islice(value, _FIRST_ITEMS))}
     shown = Encoder(most_items=_NAMES_SHOWN)
     return summary(value, facts={name: shown.encode(fact) for name, fact in facts.items()})
+
+
+def _display(value: Any) -> str:
+    try:
+        return str(value) if kind_of(type(value)) == "array" else repr(value)
+    except Exception:
+        # The function has run, and may have opened something that must not be lost.
+        return object.__repr__(value)
 
 
 def _file_of(cls: type) -> str:

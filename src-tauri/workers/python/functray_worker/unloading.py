@@ -12,7 +12,7 @@ from .local_modules import LoadedModule, LocalModules, identity
 
 
 def unload_edited(modules: LocalModules, held: list[Any]) -> str | None:
-    """Returns a note for the caller, which may be empty. `None` means that only a restart will do."""
+    """Returns a note for the caller, which may be empty, or `None` if only a restart will do."""
     stale = {file: it for file, it in modules.loaded.items() if it.file.was_edited()}
     # What a library on the interpreter's path imports is not recorded.
     is_traceable = all(os.path.isabs(file) and modules.is_script(file) for file in modules.loaded)

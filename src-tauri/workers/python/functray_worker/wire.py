@@ -116,7 +116,7 @@ class Wire:
 
 def _table(columns: dict[str, Any]) -> Any:
     try:
-        import pandas
+        import pandas  # type: ignore[import-untyped]
     except ImportError:
         return columns
     return pandas.DataFrame(columns)

@@ -12,10 +12,11 @@ use super::report::{Report, Unit};
 use super::samples::{Samples, interleave, timed};
 use super::{Bench, functions, own_file};
 use crate::client::Client;
-use crate::functray::{Functray, Sources};
+use crate::functray::{Functray, Sources, output};
 use crate::processes::{self, Process, Server};
 
 const HTTP_CLIENTS: usize = 16;
+const SAMPLES: usize = 1_000_000;
 const DOUBLES: usize = 100_000;
 
 pub fn warm_python(bench: &Bench, report: &mut Report) -> Result<()> {
@@ -76,7 +77,7 @@ pub fn memory(bench: &Bench, report: &mut Report) -> Result<()> {
         let family = processes::family(client.pid().context("a stdio server has a process")?);
         Ok(family.iter().filter_map(Process::usage).map(|usage| usage.resident_bytes as f64).sum())
     })?;
-    let peers = [("SDK", sdk, Some(3.0)), ("FastMCP", fastmcp, None)];
+    let peers = [("SDK", sdk, Some(2.5)), ("FastMCP", fastmcp, None)];
     report.compare("Memory, server and Python worker", Unit::Bytes, ours, &peers);
     Ok(())
 }
@@ -130,20 +131,76 @@ pub fn doubles_octave(bench: &Bench, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+/// Makes a long signal, scales it and finds its peak, in three calls.
+pub fn arrays(bench: &Bench, report: &mut Report) -> Result<()> {
+    let functray = bench.functray()?;
+    functray.save(&functions("arrays"))?;
+    let token = functray.create_token("bench", &["func:*"])?.text;
+    let owner = functray.serve(&Sources::SAVED)?;
+    let peer = || Client::stdio(bench.peer("sdk_arrays").arg(own_file("functions/arrays")));
+    let ours = || functray.stdio("basic", &functions("arrays"));
+    let clients = [
+        ours()?,
+        Client::stdio(&mut functray.command(&["stdio"]))?,
+        Client::http(&format!("{}/mcp", owner.url), &token)?,
+        peer()?,
+    ];
+    let [alone, shared, http, sdk] = &interleave(clients, 7, 1, |it| Ok(three_steps(it)?.0))?;
+    let work = "Three steps on a million samples";
+    for (way, ours) in [("", alone), (", through the app", shared), (", over HTTP", http)] {
+        report.compare(&format!("{work}{way}"), Unit::Seconds, ours, &[("SDK", sdk, Some(100.0))]);
+    }
+    let [ours, sdk] = &interleave([ours()?, peer()?], 1, 1, |it| Ok(three_steps(it)?.1))?;
+    report.compare(
+        "Their bytes through the agent",
+        Unit::Bytes,
+        ours,
+        &[("SDK", sdk, Some(1000.0))],
+    );
+    Ok(())
+}
+
+/// Gives the seconds that the calls took, and the bytes of their arguments and results.
+fn three_steps(client: &mut Client) -> Result<(f64, f64)> {
+    let (mut seconds, mut bytes) = (0.0, 0.0);
+    let mut step = |tool, arguments: Value| -> Result<Value> {
+        let (elapsed, result) = client.call(tool, &arguments)?;
+        seconds += elapsed.as_secs_f64();
+        bytes += (arguments.to_string().len() + result.to_string().len()) as f64;
+        passable(&result)
+    };
+    let samples = step("noise", json!({"count": SAMPLES}))?;
+    let scaled = step("scale", json!({"samples": samples, "gain": 3}))?;
+    let peak = step("peak", json!({"samples": scaled}))?;
+    ensure!(peak.as_f64().is_some_and(|peak| (2.999..3.0).contains(&peak)), "the peak is {peak}");
+    Ok((seconds, bytes))
+}
+
+/// A result's value, as the next call would be given it.
+fn passable(result: &Value) -> Result<Value> {
+    let text = result["content"][0]["text"].as_str().context("a result without text")?;
+    let mut value: Value = serde_json::from_str(text)?;
+    Ok(value.get_mut("result").map(Value::take).unwrap_or(value))
+}
+
 fn negate_doubles<const N: usize>(
     functray: &Functray,
     clients: [Client; N],
 ) -> Result<[Samples; N]> {
+    output(functray.command(&["settings", "--data-folder"]).arg(functray.temporary_folder()))?;
     let mut random = fastrand::Rng::with_seed(1);
     let values: Vec<f64> = (0..DOUBLES).map(|_| random.f64() - 0.5).collect();
     let arguments = json!({"values": values});
-    let negated = Value::from_iter(values.iter().map(|value| -value));
+    let negated = Vec::from_iter(values.iter().map(|value| -value));
     interleave(clients, 21, 1, |client| {
         let (seconds, returned) = timed(|| {
-            let text = functray.whole_text(&client.call("negate", &arguments)?.1)?;
-            Ok(serde_json::from_str::<Value>(&text)?)
+            let result = client.call("negate", &arguments)?.1;
+            match result["structuredContent"]["handle"].as_str() {
+                Some(handle) => functray.saved_doubles(client, handle, DOUBLES),
+                None => Ok(serde_json::from_value(passable(&result)?)?),
+            }
         })?;
-        ensure!(*returned.get("result").unwrap_or(&returned) == negated, "the numbers changed");
+        ensure!(returned == negated, "the numbers changed");
         Ok(seconds)
     })
 }

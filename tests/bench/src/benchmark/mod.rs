@@ -36,6 +36,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("memory", calls::memory),
     ("http", calls::http_throughput),
     ("search", search::speed),
+    ("arrays", calls::arrays),
     ("doubles-python", calls::doubles_python),
     ("doubles-octave", calls::doubles_octave),
     ("recall", search::recall),

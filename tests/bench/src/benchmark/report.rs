@@ -17,6 +17,7 @@ impl Unit {
             Self::Seconds if value < 1e-3 => format!("{:.0} µs", value * 1e6),
             Self::Seconds if value < 0.1 => format!("{:.1} ms", value * 1e3),
             Self::Seconds => format!("{:.0} ms", value * 1e3),
+            Self::Bytes if value < 1e6 => format!("{:.1} KB", value / 1e3),
             Self::Bytes => format!("{:.1} MB", value / 1e6),
             Self::CallsPerSecond => format!("{value:.0}/s"),
         }

@@ -57,8 +57,8 @@ impl Shown<'_> {
         match value {
             Value::Summary(summary) => match &summary.content {
                 Some(content) if summary.is_open => self.whole(content, select),
-                // No path leads to its parts, so what is summarised there names the whole.
-                Some(content) => self.closed(content, select),
+                // No path leads to its parts, so what is summarised there has no handle.
+                Some(content) => self.closed(content),
                 None => self.record(summary, select),
             },
             Value::List(items) if has_summaries(value) => Value::List(
@@ -74,14 +74,14 @@ impl Shown<'_> {
         }
     }
 
-    fn closed(&self, content: &Value, select: &str) -> Value {
+    fn closed(&self, content: &Value) -> Value {
         let mut shown = content.clone();
         for part in shown.children_mut() {
-            *part = self.closed(part, select);
+            *part = self.closed(part);
         }
         match shown {
             Value::Summary(summary) => match &summary.content {
-                Some(content) => self.closed(content, select),
+                Some(content) => self.closed(content),
                 None => self.brief(&summary),
             },
             shown => shown,
@@ -144,7 +144,7 @@ impl Shown<'_> {
         let head = [("class", summary.class.as_str().into()), ("size", json!(summary.size).into())];
         let facts = summary.facts.iter().map(|(name, fact)| match fact {
             Value::Text(text) => (name.clone(), shorten(text, DISPLAY_LENGTH).as_ref().into()),
-            fact => (name.clone(), self.closed(fact, "")),
+            fact => (name.clone(), self.closed(fact)),
         });
         Value::Record(
             head.map(|(name, it)| (name.to_owned(), it)).into_iter().chain(facts).collect(),

@@ -63,6 +63,7 @@ impl<'a> Members<'a> {
         value.children_mut().for_each(|part| self.describe(part));
         let Value::Summary(summary) = value else { return };
         let Summary { lineage, content, facts, is_object, has_objects, .. } = &mut **summary;
+        facts.iter_mut().for_each(|(_, fact)| self.describe(fact));
         if lineage.is_empty() || !*is_object && !matches!(content, Some(Value::Record(_))) {
             return;
         }

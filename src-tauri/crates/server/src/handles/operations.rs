@@ -38,7 +38,7 @@ impl Attempt<'_> {
             plot: Option<bool>,
         }
         let Given { handle, select, plot } = Helper::ReadValue.parse(arguments)?;
-        let Some(handle) = handle else {
+        let Some(handle) = handle.filter(|handle| handle != "") else {
             let mut held = self.server.handles.list(Some(&self.call.caller));
             held.iter_mut().for_each(|value| value.token = None);
             held.truncate(200);
@@ -62,10 +62,10 @@ impl Attempt<'_> {
             save: Option<String>,
             release: Option<bool>,
         }
-        let value = arguments.shift_remove("value");
+        let value = arguments.shift_remove("value").filter(|value| !value.is_null());
         let Given { handle, select, save, release } = Helper::ChangeValue.parse(arguments)?;
         let (handle, select) = self.named(handle, select).await?;
-        match (value, save, release == Some(true)) {
+        match (value, save.filter(|path| !path.is_empty()), release == Some(true)) {
             (Some(value), None, false) if !select.is_empty() => {
                 self.assign(&handle, &select, value).await
             }

@@ -169,6 +169,9 @@ impl Attempt<'_> {
                     .map_or_else(|| outline.clone(), |part| Value::Handle(part.slot));
                 resolved.parts.extend(holding);
             }
+            // A refusal quotes what was checked.
+            let snapshot = self.server.workspace.snapshot();
+            Members::new(&snapshot, &self.call.caller, &handle.origin)?.describe(&mut outline);
         }
         let lineage = if let Value::Summary(summary) = &outline {
             summary.lineage.clone()
