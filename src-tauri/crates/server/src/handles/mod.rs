@@ -5,6 +5,7 @@ mod fit;
 mod members;
 mod operations;
 mod references;
+mod release;
 mod select;
 
 use std::{
@@ -139,9 +140,16 @@ impl Handles {
         owned.drop_lost();
         let mut bytes = owned.live.iter().chain([&handle]).map(|it| it.summary.bytes).sum::<u64>();
         let mut objects = Vec::new();
-        while !owned.live.is_empty() && (owned.live.len() >= MOST_HANDLES || bytes > MOST_BYTES) {
-            // An object may be an open instrument, so all plain data goes first.
-            let position = owned.live.iter().position(|old| !old.summary.has_objects).unwrap_or(0);
+        loop {
+            let is_full = owned.live.len() >= MOST_HANDLES;
+            if !is_full && bytes <= MOST_BYTES {
+                break;
+            }
+            // An object may be an open instrument, so it goes last, and only if that makes room.
+            let data = owned.live.iter().position(|old| !old.summary.has_objects);
+            let object =
+                || owned.live.iter().position(|old| is_full || old.summary.bytes >= MB as u64);
+            let Some(position) = data.or_else(object) else { break };
             let old =
                 owned.remove(position, "was evicted, as the least recently used, to make room");
             bytes -= old.summary.bytes;
