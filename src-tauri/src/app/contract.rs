@@ -16,6 +16,7 @@ use functray_server::{
     Event,
     access::{Explanation, Rules, TokenEdit},
     calls::CallStatus,
+    handles::HeldValue,
     jobs::JobStatus,
     store::{
         Settings,
@@ -217,6 +218,8 @@ actions! {
         stop_job(job: String) -> () = jobs::stop(&server, job).await?;
         job_result(job: String) -> Option<TryResult> = jobs::result(&server, job).await?;
         approve(call: u64, allow: bool) -> () = server.calls.approve(call, allow);
+        held() -> Vec<HeldValue> = server.handles.list(None);
+        release(handle: String) -> String = trying::release(&host.session, &handle).await?;
 
         connect(request: ConnectRequest, fingerprint: String) -> Report =
             connect::connect(&workspace, &Machine::current()?, &request, Some(&fingerprint)).await?;

@@ -21,8 +21,8 @@ use super::{App, Notice, Status, contract::News, status::attention};
 /// However many calls there are, the tray and the window hear of them at this pace.
 const PACE: Duration = Duration::from_millis(50);
 
-const TOPICS: [Event; 5] =
-    [Event::Catalog, Event::State, Event::Calls, Event::Engines, Event::History];
+const TOPICS: [Event; 6] =
+    [Event::Catalog, Event::State, Event::Calls, Event::Engines, Event::Handles, Event::History];
 
 /// The server, as the home's owner.
 pub(super) struct Host {

@@ -24,6 +24,13 @@ test.each([
   expect(argumentsText(fieldsOf({ properties: { x: schema } }), [typed])).toBe(expected);
 });
 
+test("a held value goes to a field of any type", () => {
+  const fields = fieldsOf({ properties: { x: { type: "string" }, y: { type: "array" } } });
+  expect(argumentsText(fields, [{ $handle: "h1" }, { $handle: "h2", select: "[0]" }])).toBe(
+    '{"x": {"$handle":"h1"}, "y": {"$handle":"h2","select":"[0]"}}',
+  );
+});
+
 test("required text may be empty", () => {
   const fields = fieldsOf({ properties: { x: { type: "string" } }, required: ["x"] });
   expect(argumentsText(fields, [])).toBe('{"x": ""}');

@@ -25,6 +25,12 @@ export interface ArgumentField {
   placeholder: string;
 }
 
+/** A held value, or the part of it that `select` leads to. */
+export interface Reference {
+  $handle: string;
+  select?: string;
+}
+
 const SAMPLES: Record<string, string> = { array: "[1, 2, 3]", object: '{"name": 1}' };
 
 export function fieldsOf(inputSchema: object): ArgumentField[] {
@@ -50,10 +56,11 @@ export function plain(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-/** `typed` has one entry for each field. An empty field is left out, unless it is required text. */
-export function argumentsText(fields: ArgumentField[], typed: (string | undefined)[]): string {
+/** `given` has one entry for each field. An empty field is left out, unless it is required text. */
+export function argumentsText(fields: ArgumentField[], given: (string | Reference)[]): string {
   const entries = fields.flatMap((field, at) => {
-    const json = asJson(field, typed[at] ?? "");
+    const entry = given[at] ?? "";
+    const json = typeof entry === "string" ? asJson(field, entry) : JSON.stringify(entry);
     return json ? [`${JSON.stringify(field.name)}: ${json}`] : [];
   });
   return `{${entries.join(", ")}}`;

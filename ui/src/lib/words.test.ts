@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { commaList, duration, fileName, helpBody, revealHidden, spacedJson } from "./words";
+import {
+  byteSize,
+  classAndSize,
+  commaList,
+  duration,
+  fileName,
+  helpBody,
+  revealHidden,
+  spacedJson,
+} from "./words";
 
 test.each([
   [0.26, "0.3 ms"],
@@ -36,4 +45,22 @@ test("hidden characters are spelled out, and the JSON keeps its meaning", () => 
   const json = '"日本\u202egpj.exe\u{e0041}"';
   expect(revealHidden(json)).toBe('"日本\\u202egpj.exe\\udb40\\udc41"');
   expect(JSON.parse(revealHidden(json))).toBe(JSON.parse(json));
+});
+
+test.each([
+  [[], "double"],
+  [[1, 1], "double"],
+  [[1000], "double, 1,000 long"],
+  [[14, 13], "double, 14×13"],
+])("the size %j", (size, expected) => {
+  expect(classAndSize({ class: "double", size })).toBe(expected);
+});
+
+test.each([
+  [0, "0 bytes"],
+  [1024, "1.0 KB"],
+  [8_000_000, "7.6 MB"],
+  [2 ** 40, "1024.0 GB"],
+])("%i bytes", (bytes, expected) => {
+  expect(byteSize(bytes)).toBe(expected);
 });

@@ -15,6 +15,23 @@ export function shortPath(path: string): string {
   return `${folderName(path)}/${fileName(path)}`;
 }
 
+export function sourceName({ module, path }: { module: string | null; path: string }): string {
+  return module ?? fileName(path);
+}
+
+/** Such as `double, 14×13`. One item has no size. */
+export function classAndSize(value: { class: string; size: number[] }): string {
+  const lengths = value.size.map((length) => length.toLocaleString("en"));
+  if (["", "1,1"].includes(value.size.join())) return value.class;
+  return `${value.class}, ${lengths.length === 1 ? `${lengths[0]} long` : lengths.join("×")}`;
+}
+
+export function byteSize(bytes: number): string {
+  if (bytes < 1024) return count(bytes, "byte");
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), 3);
+  return `${(bytes / 1024 ** power).toFixed(1)} ${["KB", "MB", "GB"][power - 1]}`;
+}
+
 export function fileAndLine({ file, line }: { file: string; line: number | null }): string {
   return line ? `${fileName(file)}, line ${line}` : fileName(file);
 }

@@ -25,6 +25,14 @@
     <dd class="mono">{call.function}</dd>
   </dl>
   <pre aria-label="Arguments">{revealHidden(approval.arguments)}</pre>
+  {#if approval.references.length}
+    <div class="note stack tight">
+      <h3>What these stand for</h3>
+      <ul aria-label="References">
+        {#each approval.references as text, at (at)}<li>{revealHidden(text)}</li>{/each}
+      </ul>
+    </div>
+  {/if}
   <p class="muted small">
     Your answer holds for this code and these arguments only. With no answer in two minutes, the
     call is denied.
@@ -41,6 +49,12 @@
 </Dialog>
 
 <style>
+  /* Each has one bullet, so that a line break in a file's name cannot pass for another. */
+  ul {
+    padding-left: 16px;
+    list-style: disc;
+    white-space: normal;
+  }
   dl {
     align-items: baseline;
   }

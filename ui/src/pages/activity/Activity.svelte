@@ -9,6 +9,7 @@
   import { Live } from "../../lib/live.svelte";
   import { duration, moment } from "../../lib/words";
   import CallDialog from "./CallDialog.svelte";
+  import Held from "./Held.svelte";
   import Jobs from "./Jobs.svelte";
   import LiveCalls from "./LiveCalls.svelte";
   import { OUTCOMES } from "./outcomes";
@@ -51,6 +52,7 @@
 
 <LiveCalls />
 <Jobs />
+<Held tokens={tokens.value ?? []} />
 <Fault fault={history.fault} />
 {#if rows.length}
   <div class="history">

@@ -24,7 +24,7 @@
 </script>
 
 {#if rows.length}
-  <section>
+  <section class="band">
     <h3>Jobs</h3>
     <ul aria-label="Jobs">
       {#each rows as job (job.job)}
@@ -59,18 +59,6 @@
 {#if opened}<JobDialog job={opened} onclose={() => (opened = undefined)} />{/if}
 
 <style>
-  section {
-    flex: none;
-    max-height: 40%;
-    padding: 8px 20px 4px;
-    overflow-y: auto;
-    border-bottom: 1px solid var(--line);
-    background: var(--sunken);
-  }
-  li {
-    padding-block: 4px;
-    font-variant-numeric: tabular-nums;
-  }
   button {
     min-width: 64px;
   }

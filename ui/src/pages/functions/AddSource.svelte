@@ -45,11 +45,11 @@
     }),
   );
 
-  // Enter adds, once there is something to see.
+  // Enter adds, once there is something to see. With a module, the user is typing by then.
   let addButton = $state<HTMLElement>();
   let focused = false;
   $effect(() => {
-    if (focused || !preview.value) return;
+    if (focused || path === undefined || !preview.value) return;
     focused = true;
     addButton?.focus();
   });

@@ -2,6 +2,7 @@
   import type { TryResult } from "../../lib/contract";
   import { duration, spacedJson } from "../../lib/words";
   import { OUTCOMES } from "../activity/outcomes";
+  import Summary from "./Summary.svelte";
 
   interface Props {
     ending: TryResult;
@@ -24,8 +25,12 @@
     {#if ending.milliseconds !== null}<span class="muted small">
         in {duration(ending.milliseconds)}
       </span>{/if}
+    {#if ending.handle}
+      <p class="muted small held">Held as <code>{ending.handle}</code></p>
+    {/if}
   </div>
   {#each ending.texts as text, at (at)}<pre>{spacedJson(text)}</pre>{/each}
+  {#if ending.summary}<Summary summary={ending.summary} />{/if}
   {#each ending.figures as png, at (at)}<img
       src="data:image/png;base64,{png}"
       alt="Figure {at + 1}"
@@ -36,6 +41,9 @@
   section {
     gap: 8px;
     scroll-margin: 16px;
+  }
+  .held {
+    margin-left: auto;
   }
   img {
     align-self: start;

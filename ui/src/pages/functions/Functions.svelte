@@ -1,6 +1,7 @@
 <script lang="ts">
   import FilePlus from "@lucide/svelte/icons/file-plus";
   import FolderPlus from "@lucide/svelte/icons/folder-plus";
+  import PackagePlus from "@lucide/svelte/icons/package-plus";
   import RefreshCw from "@lucide/svelte/icons/refresh-cw";
   import SquareFunction from "@lucide/svelte/icons/square-function";
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
@@ -12,10 +13,11 @@
   import { toast } from "../../lib/feedback.svelte";
   import { Live } from "../../lib/live.svelte";
   import { place } from "../../lib/place.svelte";
-  import { count, fileAndLine, fileName, folderName } from "../../lib/words";
+  import { count, fileAndLine, folderName, sourceName } from "../../lib/words";
   import { editing } from "../editor/editing.svelte";
   import AddButtons from "./AddButtons.svelte";
   import { addFile, addFolder, KINDS } from "./adding";
+  import AddSource from "./AddSource.svelte";
   import FunctionPane from "./FunctionPane.svelte";
   import SourcePane from "./SourcePane.svelte";
 
@@ -24,6 +26,7 @@
   const { overview }: { overview: Overview } = $props();
 
   let query = $state("");
+  let addingModule = $state(false);
   let searchBox = $state<HTMLInputElement>();
   let list = $state<LongList<Row>>();
   const all = new Live(["catalog"], () => ask("functions_by_source"));
@@ -84,6 +87,11 @@
       oninput={() => (place.shown = undefined)}
     />
     <IconButton icon={RefreshCw} label="Reload" onclick={reload} />
+    <IconButton
+      icon={PackagePlus}
+      label="Add a Python module"
+      onclick={() => (addingModule = true)}
+    />
     <button onclick={addFile}><FilePlus size={14} /> Add file</button>
     <button onclick={addFolder}><FolderPlus size={14} /> Add folder</button>
   {/if}
@@ -137,7 +145,7 @@
                 onclick={() => (place.shown = item.source)}
               >
                 <span class="grow">
-                  <b class="clip">{fileName(item.source.path)}</b>
+                  <b class="clip">{sourceName(item.source)}</b>
                   <span class="clip muted small">
                     {KINDS[item.source.kind].title} in {folderName(item.source.path)}
                   </span>
@@ -157,6 +165,7 @@
     {/if}
   </div>
 {/if}
+{#if addingModule}<AddSource onclose={() => (addingModule = false)} />{/if}
 
 <style>
   input {

@@ -33,6 +33,9 @@
       bind:value={() => source.category, (name) => (source.category = name || null)}
     />
   </Field>
+  <Field label="Workers" aside="calls at once">
+    <input type="number" min="1" max="64" placeholder="Auto" bind:value={source.workers} />
+  </Field>
 </div>
 {#if source.kind !== "scripts" && source.kind !== "module" && !/\.py$/i.test(source.path)}
   <Field label="Language" aside="of its .m files">
@@ -44,29 +47,18 @@
   </Field>
 {/if}
 {#if !/\.m$/i.test(source.path)}
-  <div class="python">
-    <Field label="Python interpreter">
-      <span class="row">
-        <select class="grow" bind:value={source.python}>
-          <option value={null}>Automatic</option>
-          {#each found.value ?? [] as { path, label } (path)}<option value={path}>
-              {label} ({path})
-            </option>{/each}
-          {#if !isListed}<option value={source.python}>{source.python}</option>{/if}
-        </select>
-        <button type="button" onclick={browse}>Other…</button>
-      </span>
-    </Field>
-    <Field label="Workers">
-      <input
-        type="number"
-        min="1"
-        placeholder="Auto"
-        title="How many Python calls may run at once"
-        bind:value={source.workers}
-      />
-    </Field>
-  </div>
+  <Field label="Python interpreter">
+    <span class="row">
+      <select class="grow" bind:value={source.python}>
+        <option value={null}>Automatic</option>
+        {#each found.value ?? [] as { path, label } (path)}<option value={path}>
+            {label} ({path})
+          </option>{/each}
+        {#if !isListed}<option value={source.python}>{source.python}</option>{/if}
+      </select>
+      <button type="button" onclick={browse}>Other…</button>
+    </span>
+  </Field>
 {/if}
 {#if hasFiles && source.kind !== "extension-file"}
   <div class="columns">
@@ -95,11 +87,3 @@
     <input type="checkbox" bind:checked={source.classes} /> Serve classes and their methods
   </label>
 {/if}
-
-<style>
-  .python {
-    display: grid;
-    grid-template-columns: 1fr 76px;
-    gap: 12px;
-  }
-</style>

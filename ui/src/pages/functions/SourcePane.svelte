@@ -4,7 +4,7 @@
   import type { Language, SourceView } from "../../lib/contract";
   import { choose } from "../../lib/feedback.svelte";
   import { Live, Task } from "../../lib/live.svelte";
-  import { fileAndLine, fileName } from "../../lib/words";
+  import { fileAndLine, sourceName } from "../../lib/words";
   import { editing } from "../editor/editing.svelte";
   import { KINDS } from "./adding";
   import LeftOut from "./LeftOut.svelte";
@@ -19,7 +19,7 @@
   });
   const leftOut = new Live(["catalog"], () => ask("left_out", { source: view.source }));
   const task = new Task();
-  const name = $derived(view.source.module ?? fileName(view.source.path));
+  const name = $derived(sourceName(view.source));
 
   function apply(event: Event): void {
     event.preventDefault();

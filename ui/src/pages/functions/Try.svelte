@@ -1,17 +1,21 @@
 <script lang="ts">
   import Play from "@lucide/svelte/icons/play";
   import Fault from "../../components/Fault.svelte";
-  import Field from "../../components/Field.svelte";
-  import { argumentsText, fieldsOf, plain } from "../../lib/arguments";
+  import { argumentsText, fieldsOf, type Reference } from "../../lib/arguments";
+  import { ask } from "../../lib/ask";
   import type { FunctionRecord } from "../../lib/contract";
+  import { Live } from "../../lib/live.svelte";
+  import Argument from "./Argument.svelte";
   import Ending from "./Ending.svelte";
   import { Run } from "./run.svelte";
 
   const { record, onsuccess }: { record: FunctionRecord; onsuccess?: () => void } = $props();
 
   const fields = $derived(fieldsOf(record.inputSchema));
-  const typed = $state<Record<string, string>>({});
-  const valueOf = (name: string) => typed[`.${name}`] ?? "";
+  const given = $state<Record<string, string | Reference>>({});
+  const valueOf = (name: string) => given[`.${name}`] ?? "";
+  const held = new Live(["handles", "engines"], () => ask("held"));
+  const own = $derived((held.value ?? []).filter(({ token }) => !token));
   const run = new Run();
 
   async function submit(event: Event): Promise<void> {
@@ -28,24 +32,12 @@
 </script>
 
 <form class="card" aria-label="Try" onsubmit={submit}>
-  {#each fields as { name, types, required, description, choices, placeholder } (name)}
-    {const set = $derived((text: string) => (typed[`.${name}`] = text))}
-    <Field
-      label={name}
-      aside={[types.join(" or "), !required && "optional"].filter(Boolean).join(", ")}
-      hint={description}
-    >
-      {#if choices.length}
-        <select {required} bind:value={() => valueOf(name), set}>
-          <option value="">{placeholder && `${placeholder} (default)`}</option>
-          {#each choices as choice, at (at)}<option value={choice}>
-              {plain(JSON.parse(choice))}
-            </option>{/each}
-        </select>
-      {:else}
-        <input {placeholder} bind:value={() => valueOf(name), set} />
-      {/if}
-    </Field>
+  {#each fields as field (field.name)}
+    <Argument
+      {field}
+      held={own}
+      bind:value={() => valueOf(field.name), (value) => (given[`.${field.name}`] = value)}
+    />
   {/each}
   <div class="row">
     <button class="primary" disabled={run.busy}><Play size={13} /> Run</button>

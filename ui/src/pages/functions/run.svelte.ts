@@ -17,9 +17,12 @@ export class Run extends Task {
   start(id: string, json: string): Promise<void> {
     this.ending = this.#call = undefined;
     return this.run(async () => {
+      const started = performance.now();
       this.#submitted = ask("submit", { id, json });
       this.#call = await this.#submitted;
-      this.ending = await ask("wait", { call: this.#call });
+      const ending = await ask("wait", { call: this.#call });
+      // A short call is over before the wait begins, so only this side can time it.
+      this.ending = { ...ending, milliseconds: performance.now() - started };
     });
   }
 

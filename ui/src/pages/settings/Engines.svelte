@@ -6,7 +6,8 @@
 
   const TONES = { stopped: "", starting: "warn", idle: "good", busy: "good" };
 
-  const engines = new Live(["engines", "catalog"], () => ask("engines"));
+  // An engine turns busy and idle with its calls.
+  const engines = new Live(["engines", "catalog", "calls"], () => ask("engines"));
 
   async function restart(id: EngineId): Promise<void> {
     await ask("stop_engine", { id });

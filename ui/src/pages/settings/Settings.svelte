@@ -6,6 +6,7 @@
   import { ask } from "../../lib/ask";
   import { choose, toast } from "../../lib/feedback.svelte";
   import { Live } from "../../lib/live.svelte";
+  import Data from "./Data.svelte";
   import Engines from "./Engines.svelte";
   import Env from "./Env.svelte";
   import Installed from "./Installed.svelte";
@@ -92,6 +93,11 @@
           (startMatlabEarly) => change({ startMatlabEarly }),
         )}
       </div>
+    </section>
+
+    <section>
+      <h3>Data</h3>
+      <div class="stack"><Data {settings} /></div>
     </section>
 
     <section>
