@@ -117,8 +117,8 @@ def test_an_instrument_is_opened_set_swept_and_closed(functray):
     assert agent.value("read-value", handle=meter, select=".source_voltage") == 1.5
 
     ramp = next(id for id in meter["methods"] if id.endswith(".ramp_to_voltage"))
-    agent.result(ramp, self=meter, target_voltage=4, steps=5, pause=0)
-    assert agent.value("read-value", handle=meter, select=".source_voltage") == 4
+    agent.result(ramp, self=meter, target_voltage=4.5, steps=5, pause=0)
+    assert agent.value("read-value", handle=meter, select=".source_voltage") == 4.5
     agent.result("change-value", handle=meter, release=True)
     assert "Keithley2400" not in text(agent.result("read-value"))
 

@@ -12,7 +12,7 @@ from typing import Any
 from .arguments import ArgumentError, Parameters
 from .channel import Channel, Request
 from .child_processes import start_importer
-from .console import Console
+from .console import Console, forget_shown_warnings
 from .imports import ImportSetup, Loaded
 from .interrupts import Interrupts
 from .results import Encoder
@@ -36,6 +36,9 @@ def serve() -> None:
         channel.reply({"pid": os.getpid()})
         for request in interrupts.requests():
             channel.reply(worker.answer(request))
+            # These need not hold up the reply.
+            interrupts.listen()
+            forget_shown_warnings()
     except BrokenPipeError:
         pass  # The host is gone.
     # Destructors that run as Python shuts down may find their modules gone.
@@ -90,7 +93,6 @@ class Worker:
         except BaseException as error:
             interrupts.running = False
             reply = {"interrupted": True} if interrupts.delivered else self._failure(error)
-        interrupts.end_call()
         # Loaded only once Matplotlib is, or a function has returned a picture.
         pictures = sys.modules.get("functray_worker.pictures")
         if pictures is not None and (images := pictures.take(discard="interrupted" in reply)):

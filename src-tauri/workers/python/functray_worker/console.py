@@ -45,8 +45,6 @@ class Console:
         warnings.filterwarnings("default", "", DeprecationWarning, r"functray_worker\.calls\Z")
 
     def begin_call(self, caller: str | None) -> None:
-        # Any change to the filters makes Python forget which warnings it has shown.
-        warnings.simplefilter("default", _NeverRaised, append=True)
         if self._descriptors.are_diverted:
             self._flush()
             self._descriptors.discard_withheld()
@@ -164,6 +162,11 @@ class _NativeBuffers:
 
 class _NeverRaised(Warning):
     pass
+
+
+def forget_shown_warnings() -> None:
+    """Any change to the filters makes Python do so."""
+    warnings.simplefilter("default", _NeverRaised, append=True)
 
 
 def _write_through() -> None:

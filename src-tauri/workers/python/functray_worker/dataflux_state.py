@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from fnmatch import fnmatchcase
+from types import FrameType
 from typing import Any
 
 from .calls import Worker

@@ -11,7 +11,6 @@ from __future__ import annotations
 import builtins
 import functools
 import importlib
-import inspect
 import os
 import sys
 from collections.abc import Sequence
@@ -197,7 +196,6 @@ class Importer:
 
 def _globals_of_caller() -> dict[str, Any] | None:
     """Those of the code that called the function that asks."""
-    frame = inspect.currentframe()
-    for _ in range(2):
-        frame = frame.f_back if frame else None
+    # `inspect.currentframe` is this, and importing it takes a tenth of the worker's memory.
+    frame = sys._getframe(1).f_back
     return frame.f_globals if frame else None

@@ -34,7 +34,7 @@ class Interrupts:
         self._call: int | None = None
         self._unwanted_call: int | None = None
         self._queued: SimpleQueue[Request | None] = SimpleQueue()
-        self._listen()
+        self.listen()
         if not self._host_signals:
             threading.Thread(target=self._read_ahead, name="functray-requests", daemon=True).start()
 
@@ -55,12 +55,8 @@ class Interrupts:
             if self._channel.has_input():
                 self._handle()
 
-    def end_call(self) -> None:
-        self.running = False
-        # The function may have put its own handler in place.
-        self._listen()
-
-    def _listen(self) -> None:
+    def listen(self) -> None:
+        """Also after each call, since the function may have put its own handler in place."""
         signal.signal(signal.SIGINT, self._handle)
 
     def _handle(self, *_: object) -> None:

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use functray_base::{Outcome, text::start_of, unix_now};
+use tracing::Instrument;
 
 use super::Call;
 use crate::{
@@ -56,7 +57,12 @@ impl Server {
 
     pub(super) fn record(&self, draft: Draft, call: Call, answer: &Answer, outcome: Outcome) {
         let elapsed = draft.started.elapsed();
-        tracing::info!(outcome = outcome.as_ref(), ?elapsed, "Ended");
+        let log = async move {
+            // The answer goes out first: this write takes a tenth of a small call's time.
+            tokio::task::yield_now().await;
+            tracing::info!(outcome = outcome.as_ref(), ?elapsed, "Ended");
+        };
+        tokio::spawn(log.in_current_span());
         self.note_use(&call.caller);
         let snapshot = self.workspace.snapshot();
         let in_full = snapshot.settings.record_arguments;

@@ -85,7 +85,7 @@ impl<'a> Members<'a> {
         let is_hidden = |name: &Value| matches!(name, Value::Text(name) if is_guarded(name));
         let shows_too_much = names.iter().any(is_hidden);
         names.retain(|name| matches!(name, Value::Text(name) if self.verdict(lineage, name) != Verdict::Deny));
-        names.truncate(NAMES_SHOWN);
+        abridge(names);
         // A display often lists the properties' values.
         facts.retain(|(name, _)| name != "display" || !shows_too_much);
     }
@@ -106,7 +106,9 @@ impl<'a> Members<'a> {
                 }
             }
         }
-        methods.iter().take(NAMES_SHOWN).map(|function| function.id.as_str().into()).collect()
+        let mut ids = methods.iter().map(|function| function.id.as_str().into()).collect();
+        abridge(&mut ids);
+        ids
     }
 
     /// The class's constructor in the catalog, or else one of its methods.
@@ -141,5 +143,12 @@ impl<'a> Members<'a> {
         let Some(rules) = &self.view.rules else { return Verdict::Allow };
         let served = self.snapshot.catalog.functions().find(|served| served.id == function.id);
         rules.verdict(served.map_or(function, Arc::as_ref))
+    }
+}
+
+fn abridge(names: &mut Vec<Value>) {
+    if names.len() > NAMES_SHOWN {
+        let more = format!("... and {} more", names.len() - NAMES_SHOWN);
+        names.splice(NAMES_SHOWN.., [Value::Text(more)]);
     }
 }

@@ -101,13 +101,6 @@ impl Handles {
         listed.collect()
     }
 
-    /// Whose handle this is. Only the user may ask.
-    pub fn owner_of(&self, id: &str) -> Option<Caller> {
-        let owners = self.owners.lock();
-        let mut all = owners.values().flat_map(|owned| &owned.live);
-        all.find(|handle| handle.id == id).map(|handle| handle.owner.clone())
-    }
-
     /// Lets go of the values of callers that are gone.
     pub(crate) fn retain(&self, is_known: impl Fn(&Caller) -> bool) {
         self.owners.lock().retain(|owner, _| is_known(owner));
