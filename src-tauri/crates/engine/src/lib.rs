@@ -3,6 +3,7 @@
 //! Take a [`Turn`] from [`Engines`], start its worker, and run an [`Invocation`] on it. Engines
 //! start on first use and stay warm.
 
+mod awake;
 mod generation;
 pub mod interpreters;
 mod invocation;
@@ -28,6 +29,7 @@ use std::{
     sync::Arc,
 };
 
+pub use awake::stay_awake;
 use functray_base::Result;
 use futures_util::future::join_all;
 pub use generation::{Client, Generation, Holding};

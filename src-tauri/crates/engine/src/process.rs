@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
     process::Stdio,
     sync::Arc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use functray_base::{Error, ErrorCode, Result, random_hex};
@@ -23,6 +23,7 @@ use crate::{
     output::{Output, last_words},
     platform::{self, ProcessTree},
     scratch::Scratch,
+    stay_awake,
     stream::{Frame, Splitter},
     worker::WorkerError,
 };
@@ -99,7 +100,7 @@ impl Process {
     }
 
     pub async fn next_frame(&mut self) -> Result<Frame, WorkerError> {
-        let _awake = AbortOnDropHandle::new(tokio::spawn(stay_awake()));
+        let _awake = stay_awake();
         // A child of the worker may hold the pipe open, so its end is no sign to wait for.
         let status = tokio::select! {
             biased;
@@ -137,15 +138,6 @@ impl Process {
     pub async fn close(mut self) {
         self.close_input();
         let _ = timeout(Duration::from_secs(2), self.tree.wait()).await;
-    }
-}
-
-/// A quick function answers sooner than a core wakes from sleep, so the runtime polls for a moment.
-/// Without this, a warm Python call is 3.6 times as fast as the SDK's, short of the target of 4.
-async fn stay_awake() {
-    let start = Instant::now();
-    while start.elapsed() < Duration::from_micros(60) {
-        tokio::task::yield_now().await;
     }
 }
 

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use functray_base::{Error, ErrorCode, Home, Result};
-use functray_engine::Progress;
+use functray_engine::{Progress, stay_awake};
 use functray_server::{
     Service,
     access::Caller,
@@ -87,6 +87,7 @@ impl Service for Remote {
         };
         drop(request);
 
+        let _awake = stay_awake();
         let mut silence = 0;
         while silence < SILENT_SECONDS {
             match timeout(Duration::from_secs(1), messages.recv()).await {
