@@ -149,6 +149,27 @@ def test_matlab_classes_of_both_kinds(functray, engine, tmp_path):
     assert (tmp_path / "m/Counter.10").exists()
 
 
+def test_a_matlab_object_outlasts_every_edit_but_that_of_its_class(functray, tmp_path):
+    write(tmp_path / "m/Counter.m", COUNTER)
+    write(tmp_path / "other/bump.m", "function y = bump(c)\ny = add(c, 10);\nend")
+    client = functray.stdio("--functions", tmp_path / "m", "--functions", tmp_path / "other")
+    write(tmp_path / "m/gain.m", "function y = gain()\ny = 1;\nend")
+    assert client.value("gain") == 1
+    counter = client.held("Counter", {"start": 0})
+    write(tmp_path / "m/gain.m", "function y = gain()\ny = 22;\nend")
+    assert client.value("gain") == 22
+    assert client.value("Counter_add", {"self": counter, "step": 1}) == 1
+    assert client.value("bump", {"c": counter}) == 11
+
+    write(tmp_path / "m/Counter.m", COUNTER.replace("+ step", "+ 1000 * step"))
+    assert "handles were lost" in client.error("Counter_add", {"self": counter, "step": 1})
+    for factor in (1000, 30):
+        write(tmp_path / "m/Counter.m", COUNTER.replace("+ step", f"+ {factor} * step"))
+        counter = client.held("Counter", {"start": 0})
+        assert client.value("Counter_add", {"self": counter, "step": 1}) == factor
+        client.call("change-value", on(counter, release=True))
+
+
 def test_an_edit_elsewhere_leaves_an_object_open(functray, lab):
     client = functray.stdio("--functions", lab)
     supply = client.held("Supply", {"port": "COM1"})

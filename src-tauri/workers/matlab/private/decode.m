@@ -57,6 +57,10 @@ function stack = decode(message, octave)
                 at = at + 2;
             case 7
                 value = held(sprintf('v%d', tape(at + 1)));
+                if octave && is_object(value) && is_classdef(value)
+                    % After clear functions, Octave finds no method until it has the class again.
+                    [~] = meta.class.fromName(class(value));
+                end
                 at = at + 2;
             case 8
                 value = held(sprintf('f%d', tape(at + 1)));

@@ -11,14 +11,31 @@ function [state, is_done] = forget(state, what)
     if what.all_functions
         clear('functions');
     end
-    if ~state.octave && ~isempty(what.classes)
+    if state.octave && ~isempty(what.edited_classes)
+        % An object keeps the methods that it was made with.
+        is_done = ~has_instance(held(), what.edited_classes, 0);
+    elseif ~state.octave && ~isempty(what.classes)
         cellfun(@functray_forget, what.classes);
         [~, ~, remaining] = inmem();
         is_done = ~any(ismember(what.classes, remaining));
     end
     for k = 1:numel(state.targets)
         if has_changed || isempty(state.targets{k}.file)
+            % If Octave let go of an old constructor later, it would lose the new class with it.
+            state.targets{k}.handle = [];
             state.targets{k}.found_from = '';
         end
+    end
+end
+
+function found = has_instance(value, classes, depth)
+    if isstruct(value)
+        value = struct2cell(value);
+    end
+    if iscell(value)
+        found = depth < 64 && ...
+                any(cellfun(@(part) has_instance(part, classes, depth + 1), value(:)));
+    else
+        found = any(cellfun(@(name) isa(value, name), classes));
     end
 end

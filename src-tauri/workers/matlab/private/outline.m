@@ -115,8 +115,16 @@ function found = holds_objects(value, depth)
     end
     found = is_object(value);
     if iscell(value) && depth < 64
-        parts = value(~cellfun('isclass', value, 'double') & ~cellfun('isclass', value, 'char'));
-        found = any(cellfun(@(part) holds_objects(part, depth + 1), parts(:)));
+        % One level at a time, since a call for each of 100,000 structs would take seconds.
+        value = value(:);
+        structs = cellfun('isclass', value, 'struct');
+        value = [cellfun(@struct2cell, value(structs), 'UniformOutput', false); value(~structs)];
+        cells = cellfun('isclass', value, 'cell');
+        others = value(~cells & ~cellfun('isclass', value, 'double') & ...
+                       ~cellfun('isclass', value, 'char') & ~cellfun('islogical', value));
+        inner = cellfun(@(items) items(:), value(cells), 'UniformOutput', false);
+        found = any(cellfun(@is_object, others)) || ...
+                (any(cells) && holds_objects(vertcat(inner{:}), depth + 1));
     end
 end
 

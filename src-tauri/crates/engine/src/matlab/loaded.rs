@@ -31,6 +31,8 @@ pub struct Forgetting {
     pub all_functions: bool,
     /// These may now mean other code. MATLAB keeps a class for as long as it has objects of it.
     pub classes: BTreeSet<String>,
+    /// A held object of one of these would go on running its old code.
+    edited_classes: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -134,6 +136,11 @@ impl Loaded {
                 // The first cannot be cleared by name, and any function may give a class a constant.
                 forgetting.all_functions |=
                     is_part_of_parent(folder_of(file)) || !old.classes.is_empty();
+                let is_its_own = |class: &PathBuf| {
+                    class == file || is_in_class_folder(class) && file.starts_with(folder_of(class))
+                };
+                let edited = old.classes.iter().filter(|(class, _)| is_its_own(class));
+                forgetting.edited_classes.extend(edited.map(|(_, name)| name.clone()));
                 classes.extend(old.classes.get(file).map(|name| (name.clone(), *kind)));
             }
         }
@@ -146,6 +153,7 @@ impl Forgetting {
         self.functions.extend(more.functions);
         self.all_functions |= more.all_functions;
         self.classes.extend(more.classes);
+        self.edited_classes.extend(more.edited_classes);
     }
 
     pub fn is_due(&self) -> bool {
