@@ -186,6 +186,16 @@ def test_an_edit_elsewhere_leaves_an_object_open(functray, lab):
     assert client.value("Device_identify", {"self": again}) == "Supply B22"
 
 
+def test_a_module_that_registers_itself_is_not_run_twice(functray, lab):
+    write(lab / "table.py", "GAINS = []\nPORT = object()")
+    client = functray.stdio("--functions", lab)
+    for gain in (2, 30):
+        code = f"import table\ntable.GAINS.append({gain})\ndef total(): return sum(table.GAINS)"
+        write(lab / "stage.py", code)
+        assert client.value("total") == gain
+        client.held("Device")
+
+
 def test_an_edit_in_a_package_reaches_all_that_import_it(functray, tmp_path):
     package = tmp_path / "src/bench"
     write(package / "__init__.py", "from .maths import scale")

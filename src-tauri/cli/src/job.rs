@@ -8,7 +8,7 @@ use functray_base::{ErrorCode, Home};
 use functray_engine::Progress;
 use functray_ipc::Remote;
 use functray_server::{
-    jobs::{Halt, JobQuery, JobReport, JobStatus, Jobs},
+    jobs::{Interrupt, JobQuery, JobReport, JobStatus, Jobs},
     service::{Request, Response, ask},
 };
 
@@ -60,8 +60,9 @@ pub async fn run(command: JobCommand, home: Home) -> Result<ExitCode> {
             }
         },
         JobCommand::Cancel { job } => {
-            let status =
-                check(JobQuery { halt: Some(Halt::Stop), ..JobQuery::of(job) }).await?.status;
+            let status = check(JobQuery { interrupt: Some(Interrupt::Stop), ..JobQuery::of(job) })
+                .await?
+                .status;
             say(format!("Job {} is {}.", status.job, status.state.as_ref()))?
         }
     }

@@ -6,7 +6,7 @@ use functray_base::Result;
 use functray_engine::Progress;
 use functray_server::{
     Server,
-    jobs::{Halt, JobQuery, JobState, JobStatus},
+    jobs::{Interrupt, JobQuery, JobState, JobStatus},
     unblock,
 };
 use tokio::sync::broadcast::{Receiver, error::RecvError};
@@ -14,7 +14,7 @@ use tokio::sync::broadcast::{Receiver, error::RecvError};
 use super::{App, Notice, contract::News, trying::TryResult};
 
 pub(super) async fn stop(server: &Server, job: String) -> Result<()> {
-    let query = JobQuery { halt: Some(Halt::Stop), ..JobQuery::of(job) };
+    let query = JobQuery { interrupt: Some(Interrupt::Stop), ..JobQuery::of(job) };
     server.jobs.check(&query, &Progress::default()).await.map(drop)
 }
 

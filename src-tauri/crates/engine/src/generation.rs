@@ -121,7 +121,7 @@ impl Client {
         }
         let lost = ended.iter().rfind(|old| old.end.get().is_some_and(|end| end.lost_state))?;
         let handles = if lost.holds_values() { ", with the values of its handles" } else { "" };
-        Some(format!("Note: {}, so {}{handles}.", lost.ending()?, pool.engine.loss()))
+        Some(format!("Note: {}, so {}{handles}.", lost.ending()?, pool.engine.what_is_lost()))
     }
 
     /// For a client whose own result tells of the worker's end.

@@ -216,7 +216,7 @@ impl EngineId {
     }
 
     /// What the end of a worker costs, worded to follow "so".
-    fn loss(&self) -> &'static str {
+    fn what_is_lost(&self) -> &'static str {
         match self {
             Self::Python { .. } => "its module state was lost",
             Self::Matlab | Self::Octave => "the workspace was lost",

@@ -259,7 +259,11 @@ impl Turn {
         (self.pool.changed)();
         Completion::failure(
             interruption.map_or(Outcome::Failed, Interruption::outcome),
-            format!("{what}, so {}. The next call starts {} again.", engine.loss(), engine.name()),
+            format!(
+                "{what}, so {}. The next call starts {} again.",
+                engine.what_is_lost(),
+                engine.name()
+            ),
         )
     }
 }

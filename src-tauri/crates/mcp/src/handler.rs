@@ -7,7 +7,7 @@ use functray_catalog::{Annotations, FunctionRecord};
 use functray_engine::Progress;
 use functray_server::{
     Service, Session,
-    jobs::{Halt, JobQuery, Submission},
+    jobs::{Interrupt, JobQuery, Submission},
     service::{Request, ToolCall, ask, submit},
     tools::{Answer, Mode, instructions},
 };
@@ -164,7 +164,8 @@ impl ServerHandler for Handler {
         request: CancelTaskParams,
         _: RequestContext<RoleServer>,
     ) -> Result<(), ErrorData> {
-        let query = JobQuery { halt: Some(Halt::Cancel), ..JobQuery::of(request.task_id) };
+        let query =
+            JobQuery { interrupt: Some(Interrupt::Cancel), ..JobQuery::of(request.task_id) };
         tasks::check(&*self.service, query).await.map(drop)
     }
 

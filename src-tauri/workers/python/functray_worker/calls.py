@@ -92,7 +92,8 @@ class Worker:
                 interrupts.running = False
         except BaseException as error:
             interrupts.running = False
-            reply = {"interrupted": True} if interrupts.delivered else self._failure(error)
+            reply.pop("value", None)
+            reply.update({"interrupted": True} if interrupts.delivered else self._failure(error))
         # Loaded only once Matplotlib is, or a function has returned a picture.
         pictures = sys.modules.get("functray_worker.pictures")
         if pictures is not None and (images := pictures.take(discard="interrupted" in reply)):

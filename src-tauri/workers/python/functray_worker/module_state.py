@@ -7,6 +7,8 @@ from types import ModuleType
 from typing import Any
 
 _MOST_VALUES = 200_000
+# Stands for what is too large, or is an object such as an open port.
+_OPAQUE = object()
 _CACHED_FUNCTION = type(functools.cache(id))
 _CONSTANTS = {type(None), bool, int, float, complex, str, bytes, range}
 _STATELESS_TYPES = {"module", "builtin_function_or_method", "property", "ufunc"}
@@ -23,11 +25,15 @@ class Snapshot:
         self._values = _flatten(module)
 
     def holds_state(self) -> bool:
-        return self._values is None or self._values != _flatten(self._module)
+        return _OPAQUE in self._values or self.has_changed()
+
+    def has_changed(self) -> bool:
+        """As far as can be seen."""
+        return self._values != _flatten(self._module)
 
 
-def _flatten(module: ModuleType) -> list[object] | None:
-    """All that the variables hold. None if that is too much, or an object such as an open port."""
+def _flatten(module: ModuleType) -> list[object]:
+    """All that the variables hold, as far as it can be looked into."""
     flat: list[object] = []
     seen: set[int] = set()
     pending = _variables(module)
@@ -38,10 +44,11 @@ def _flatten(module: ModuleType) -> list[object] | None:
         elif id(value) not in seen:
             seen.add(id(value))
             parts = _parts(value, module.__name__)
+            flat.append((id(value), len(parts or ())))
             if parts is None or len(flat) + len(pending) + len(parts) > _MOST_VALUES:
-                return None
-            flat.append((id(value), len(parts)))
-            pending += parts
+                flat.append(_OPAQUE)
+            else:
+                pending += parts
     return flat
 
 

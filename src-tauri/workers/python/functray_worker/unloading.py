@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from collections.abc import Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -18,9 +19,13 @@ def unload_edited(modules: LocalModules, held: list[Any]) -> str | None:
     is_traceable = all(os.path.isabs(file) and modules.is_script(file) for file in modules.loaded)
     if modules.gained_a_module() or not is_traceable:
         return None
-    while importers := _importers(stale, modules):
-        stale.update(importers)
-    if _is_in_use(list(stale.values()), held):
+    while more := _files_importing(stale.values(), modules) - set(stale):
+        stale.update({file: modules.loaded[file] for file in more})
+    kept = [it for file, it in modules.loaded.items() if file not in stale]
+    # A stale module may have registered something in one that it imports, and would do so again.
+    changed = [it for it in kept if it.snapshot is None or it.snapshot.has_changed()]
+    variables = [value for it in kept for value in _variables(it.module)]
+    if _files_importing(changed, modules) & set(stale) or _is_in_use(stale, held + variables):
         return None
     for file, loaded in stale.items():
         del modules.loaded[file]
@@ -30,22 +35,27 @@ def unload_edited(modules: LocalModules, held: list[Any]) -> str | None:
     return names and f"Note: {names} ran again after an edit, so its module state was lost.\n"
 
 
-def _importers(stale: dict[str, LoadedModule], modules: LocalModules) -> dict[str, LoadedModule]:
-    """The other modules that have imported one of these."""
+def _files_importing(imported: Iterable[LoadedModule], modules: LocalModules) -> set[str]:
     names = set()
-    for loaded in stale.values():
+    for loaded in imported:
         parts = loaded.name.split(".")
         names.add(loaded.name)
         names.update(".".join([*parts[:length], "*"]) for length in range(1, len(parts) + 1))
     files = {identity(file) for file, used in modules.imported_by.items() if used & names}
-    return {file: it for file, it in modules.loaded.items() if file in files and file not in stale}
+    return files & set(modules.loaded)
 
 
-def _is_in_use(stale: list[LoadedModule], held: list[Any]) -> bool:
-    """Whether a held value would go on running the old code."""
-    names = {loaded.name for loaded in stale}
+def _variables(module: ModuleType) -> list[Any]:
+    """Without the submodules of a package, which `_forget` takes out of it."""
+    named = [value for name, value in vars(module).items() if not name.startswith("__")]
+    return [value for value in named if type(value) is not ModuleType]
+
+
+def _is_in_use(stale: dict[str, LoadedModule], values: list[Any]) -> bool:
+    """Whether one of the values would go on running the old code."""
+    names = {loaded.name for loaded in stale.values()}
     seen: set[int] = set()
-    pending = list(held)
+    pending = list(values)
     while pending:
         value = pending.pop()
         if id(value) in seen:

@@ -19,6 +19,8 @@ use crate::{
     workspace::{Snapshot, target},
 };
 
+const MOST_LISTED: usize = 50;
+
 /// What a worker answers in place of a part, when the path goes into an object.
 #[derive(Deserialize)]
 struct MemberNeeded {
@@ -41,8 +43,11 @@ impl Attempt<'_> {
         let Some(handle) = handle.filter(|handle| handle != "") else {
             let mut held = self.server.handles.list(Some(&self.call.caller));
             held.iter_mut().for_each(|value| value.token = None);
-            held.truncate(200);
-            return Ok((Answer::structured(json!({ "handles": held })), Outcome::Ok));
+            let mut list = json!({ "handles": held[..held.len().min(MOST_LISTED)] });
+            if held.len() > MOST_LISTED {
+                list["notListed"] = (held.len() - MOST_LISTED).into();
+            }
+            return Ok((Answer::structured(list), Outcome::Ok));
         };
         let (handle, select) = self.named(handle, select).await?;
         let operation = if plot == Some(true) { Operation::Plot } else { Operation::Read };

@@ -16,7 +16,7 @@ use functray_base::{Error, Home, Result, text::shorten, unix_now};
 use functray_engine::Progress;
 use parking_lot::Mutex;
 pub use running::Submission;
-pub use status::{Halt, JobQuery, JobReport, JobState, JobStatus};
+pub use status::{Interrupt, JobQuery, JobReport, JobState, JobStatus};
 use tokio::{
     sync::broadcast,
     time::{sleep, timeout},
@@ -107,10 +107,10 @@ impl Jobs {
 
     /// Anyone's job. `progress` hears its output during the wait.
     pub async fn check(&self, query: &JobQuery, progress: &Progress) -> Result<JobReport> {
-        let JobQuery { job, wait, halt } = query;
+        let JobQuery { job, wait, interrupt } = query;
         let mut wait = *wait;
-        if let Some(halt) = *halt {
-            self.halt(job, halt).await?;
+        if let Some(interrupt) = *interrupt {
+            self.interrupt(job, interrupt).await?;
             wait = wait.max(HALT_WAIT);
         }
         if !wait.is_zero() {
@@ -160,20 +160,20 @@ impl Jobs {
         Ok(())
     }
 
-    async fn halt(&self, job: &str, halt: Halt) -> Result<()> {
-        if !self.halt_here(job, halt) {
+    async fn interrupt(&self, job: &str, interrupt: Interrupt) -> Result<()> {
+        if !self.interrupt_here(job, interrupt) {
             let job = job.to_owned();
-            self.with_store(move |store| store.halt_job(&job, halt)).await?;
+            self.with_store(move |store| store.interrupt_job(&job, interrupt)).await?;
         }
         Ok(())
     }
 
     /// Returns whether this process runs the job.
-    fn halt_here(&self, job: &str, halt: Halt) -> bool {
+    fn interrupt_here(&self, job: &str, interrupt: Interrupt) -> bool {
         let Some(Live { call, .. }) = self.live(job) else { return false };
-        match halt {
-            Halt::Cancel => self.calls.cancel(call),
-            Halt::Stop => self.calls.stop(call),
+        match interrupt {
+            Interrupt::Cancel => self.calls.cancel(call),
+            Interrupt::Stop => self.calls.stop(call),
         }
         true
     }

@@ -35,32 +35,32 @@ pub enum Submission {
 }
 
 impl Server {
-    /// Makes a job of the call, unless it is refused. With `patience`, a call that ends within that
-    /// time is answered as usual. Dropping the future cancels a call that is not yet a job.
+    /// Makes a job of the call, unless it is refused. One that ends within `answer_within` is
+    /// answered as usual. Dropping the future cancels a call that is not yet a job.
     pub(crate) async fn submit_job(
         self: &Arc<Self>,
         call: Call,
-        patience: Option<Duration>,
+        answer_within: Option<Duration>,
     ) -> Submission {
         let submitted = Instant::now();
         let progress = call.progress.clone();
         let id = self.submit(call);
         let on_leaving = scopeguard::guard((), |()| self.calls.abandon(id));
         self.calls.checked(id).await;
-        if let Some(patience) = patience {
-            let _ = timeout(patience, self.calls.outcome(id)).await;
+        if let Some(answer_within) = answer_within {
+            let _ = timeout(answer_within, self.calls.outcome(id)).await;
         }
         ScopeGuard::into_inner(on_leaving);
 
         let job = format!("j{}", random_hex(5));
-        let stays_a_call = |outcome| patience.is_some() || outcome == Outcome::Refused;
+        let stays_a_call = |outcome| answer_within.is_some() || outcome == Outcome::Refused;
         let Some(call) = self.calls.detach(id, &job, stays_a_call) else {
             return Submission::Answered(self.calls.wait(id).await);
         };
         let status = first_status(job, call, &self.workspace.snapshot().state);
         let live = Live { call: id, status, submitted, progress, ended: CancellationToken::new() };
         let (tell, told) = oneshot::channel();
-        self.jobs.supervisors.spawn(self.clone().supervise(live, patience.is_some(), tell));
+        self.jobs.supervisors.spawn(self.clone().supervise(live, answer_within.is_some(), tell));
         told.await.unwrap_or_else(|_| {
             Submission::Answered(Answer::error("Functray failed. See its log."))
         })
@@ -185,10 +185,10 @@ impl Jobs {
             let Some(runner) = self.runner.lock().as_ref().map(|it| it.id.clone()) else { return };
             let exchange = self.with_store(move |store| {
                 changes.iter().try_for_each(|(job, state)| store.set_job_state(job, *state))?;
-                store.halts(&runner)
+                store.interrupts(&runner)
             });
-            for (job, halt) in exchange.await.unwrap_or_default() {
-                self.halt_here(&job, halt);
+            for (job, interrupt) in exchange.await.unwrap_or_default() {
+                self.interrupt_here(&job, interrupt);
             }
         }
     }

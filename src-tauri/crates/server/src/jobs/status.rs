@@ -51,14 +51,14 @@ pub struct JobQuery {
     pub job: String,
     /// How long to wait for its end.
     pub wait: Duration,
-    pub halt: Option<Halt>,
+    pub interrupt: Option<Interrupt>,
 }
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::AsRefStr, strum::EnumString,
 )]
 #[strum(serialize_all = "kebab-case")]
-pub enum Halt {
+pub enum Interrupt {
     /// Interrupts the function, or lets it finish where that is not safe.
     Cancel,
     /// Also ends its engine if it goes on, which only the user may ask.

@@ -11,7 +11,7 @@ use super::{Answer, Helper, Session, discovery};
 use crate::{
     access::{Caller, View},
     calls::Call,
-    jobs::{Halt, JobQuery, JobReport, JobStatus, Jobs, Submission, no_such_job},
+    jobs::{Interrupt, JobQuery, JobReport, JobStatus, Jobs, Submission, no_such_job},
 };
 
 /// A call that takes longer becomes a task, for a client that has them.
@@ -66,16 +66,16 @@ impl Session {
             cancel: Option<bool>,
         }
         let Request { job, wait, cancel } = Helper::CheckJob.parse(call.arguments)?;
-        let halt = (cancel == Some(true)).then_some(Halt::Cancel);
+        let interrupt = (cancel == Some(true)).then_some(Interrupt::Cancel);
         let Some(job) = job.filter(|job| !job.is_empty()) else {
-            return match halt {
+            return match interrupt {
                 Some(_) => Err(Error::invalid("Give the `job` to cancel.")),
                 None => self.list_jobs().await,
             };
         };
         let wait =
             Duration::from_secs_f64(wait.unwrap_or(0.0).clamp(0.0, LONGEST_WAIT.as_secs_f64()));
-        let report = self.own_job(&JobQuery { job, wait, halt }, &call.progress).await?;
+        let report = self.own_job(&JobQuery { job, wait, interrupt }, &call.progress).await?;
         Ok(report.answer.unwrap_or_else(|| {
             let JobStatus { job, state, elapsed, output, .. } = report.status;
             Answer::structured(

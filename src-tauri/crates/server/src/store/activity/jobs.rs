@@ -15,7 +15,7 @@ use rusqlite::{OptionalExtension, Row, params};
 
 use super::{Activity, KEPT_SECONDS, unusable};
 use crate::{
-    jobs::{Halt, JobState, JobStatus},
+    jobs::{Interrupt, JobState, JobStatus},
     tools::Answer,
 };
 
@@ -100,19 +100,20 @@ impl Activity {
     }
 
     /// Leaves word for the job's runner.
-    pub(crate) fn halt_job(&self, job: &str, halt: Halt) -> Result<()> {
+    pub(crate) fn interrupt_job(&self, job: &str, interrupt: Interrupt) -> Result<()> {
         let update = "UPDATE jobs SET halt = ? WHERE id = ? AND ended IS NULL";
-        self.database.execute(update, (halt.as_ref(), job)).map(drop).map_err(unusable)
+        self.database.execute(update, (interrupt.as_ref(), job)).map(drop).map_err(unusable)
     }
 
-    pub(crate) fn halts(&self, runner: &str) -> Result<Vec<(String, Halt)>> {
+    pub(crate) fn interrupts(&self, runner: &str) -> Result<Vec<(String, Interrupt)>> {
         let query =
             "SELECT id, halt FROM jobs WHERE runner = ? AND ended IS NULL AND halt NOT NULL";
-        let halt =
-            |row: &Row| Ok((row.get(0)?, row.get::<_, String>(1)?.parse().unwrap_or(Halt::Cancel)));
-        let read = || self.database.prepare(query)?.query_map([runner], halt)?.collect();
-        let halts: rusqlite::Result<_> = read();
-        halts.map_err(unusable)
+        let interrupt = |row: &Row| {
+            Ok((row.get(0)?, row.get::<_, String>(1)?.parse().unwrap_or(Interrupt::Cancel)))
+        };
+        let read = || self.database.prepare(query)?.query_map([runner], interrupt)?.collect();
+        let interrupts: rusqlite::Result<_> = read();
+        interrupts.map_err(unusable)
     }
 
     /// Newest first.
