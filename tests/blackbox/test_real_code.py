@@ -111,12 +111,13 @@ def test_an_instrument_is_opened_set_swept_and_closed(functray):
     agent = Agent(functray, "--module", "pymeasure.instruments.keithley")
     library = f"{write(agent.folder / 'meter.yaml', METER)}@sim"
     opening = {"adapter": "GPIB::24::INSTR", "visa_library": library, "read_termination": "\n"}
-    meter = agent.value(agent.find("Keithley2400"), **opening)
+    summary = agent.value(agent.find("Keithley2400"), **opening)
+    meter = {"$handle": summary["$handle"]}
     assert agent.value("read-value", handle=meter, select=".id") == "Simulated 2400"
     agent.result("change-value", handle=meter, select=".source_voltage", value=1.5)
     assert agent.value("read-value", handle=meter, select=".source_voltage") == 1.5
 
-    ramp = next(id for id in meter["methods"] if id.endswith(".ramp_to_voltage"))
+    ramp = next(id for id in summary["methods"] if id.endswith(".ramp_to_voltage"))
     agent.result(ramp, self=meter, target_voltage=4.5, steps=5, pause=0)
     assert agent.value("read-value", handle=meter, select=".source_voltage") == 4.5
     agent.result("change-value", handle=meter, release=True)
