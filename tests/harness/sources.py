@@ -1,6 +1,8 @@
 """Writes extension files in few words."""
 
 import json
+import os
+import time
 
 from .functray import write
 
@@ -32,7 +34,10 @@ def extension_file(folder, *tools):
     """Writes `tools.json`, and each tool's code as a .m file beside it."""
     for each in tools:
         if each["code"]:
-            write(folder / f"{each['signature']['function']}.m", each["code"])
+            file = write(folder / f"{each['signature']['function']}.m", each["code"])
+            # Octave 10 reads a file twice if it first did so in the second of its writing, and
+            # the function then loses its persistent variables.
+            os.utime(file, (time.time() - 10,) * 2)
     content = {
         "tools": [each["entry"] for each in tools],
         "signatures": {each["entry"]["name"]: each["signature"] for each in tools},

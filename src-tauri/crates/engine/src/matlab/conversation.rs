@@ -156,7 +156,7 @@ fn add_scripts(scratch: &Path) -> std::io::Result<()> {
             backdate(&file)?;
         }
     }
-    Ok(())
+    backdate(&scratch.join("private/held.m"))
 }
 
 /// Whether the worker's code has this word.
