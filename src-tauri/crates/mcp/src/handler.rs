@@ -74,7 +74,7 @@ impl ServerHandler for Handler {
                 .build(),
         )
         .with_server_info(Implementation::new("functray", functray_base::VERSION))
-        .with_instructions(instructions(self.mode))
+        .with_instructions(instructions(self.mode, self.has_references))
     }
 
     async fn list_tools(

@@ -19,7 +19,7 @@ const PAGE_BYTES: usize = 9_500;
 const MOST_HITS: usize = 50;
 
 /// What the server tells a model about itself.
-pub fn instructions(mode: Mode) -> String {
+pub fn instructions(mode: Mode, has_handles: bool) -> String {
     let how = match mode {
         Mode::Basic => "Each tool is one of the user's own MATLAB, Octave or Python functions.",
         Mode::List => {
@@ -43,6 +43,7 @@ pub fn instructions(mode: Mode) -> String {
         .csv file; or {\"$function\": \"ID\"} for another of these functions. read-value shows or plots a part, and \
         change-value changes, saves or releases one. A class is a function that returns a handle, which its \
         methods take as `self`. Release an object, such as an instrument, when you are done with it.";
+    let handles = if has_handles { handles } else { "" };
     format!(
         "{how}{helpers} Prefer them to writing the same calculation anew. They do not run in your working folder, so give \
          files as absolute paths. A list of numbers is a row, [[1], [2]] is a column, and a list of rows is a \
