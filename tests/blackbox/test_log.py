@@ -1,6 +1,6 @@
 """The log in the home: evidence of what ran, with no secret and no argument."""
 
-from harness import write
+from harness import eventually, write
 from harness.matlab import matlab_root
 
 CODE = """
@@ -25,11 +25,12 @@ def test_calls_launches_and_last_words_are_logged_without_secrets(functray, keyr
     client.error("crash", {"name": "Zoë"})
     client.error("Zoë")
 
+    # A call's line is written after its answer.
+    eventually(lambda: 'outcome="refused"' in log_of(functray))
     log = log_of(functray)
     assert "Launching" in log and "lost the rig of [hidden] at [hidden]" in log
     for function, outcome in [("greet", "ok"), ("crash", "failed")]:
         assert f'function="lab__rig.{function}"}}: Ended outcome="{outcome}"' in log
-    assert 'outcome="refused"' in log
     assert not any(secret in log for secret in ["Zoë", "swordfish", token.split(":")[1]])
     for path in [functray.home / "logs", functray.home / "logs/functray.log"]:
         assert path.stat().st_mode & 0o077 == 0
