@@ -152,8 +152,8 @@ def test_matlab_classes_of_both_kinds(functray, engine, tmp_path):
 def test_a_matlab_object_outlasts_every_edit_but_that_of_its_class(functray, tmp_path):
     write(tmp_path / "m/Counter.m", COUNTER)
     write(tmp_path / "other/bump.m", "function y = bump(c)\ny = add(c, 10);\nend")
-    client = functray.stdio("--functions", tmp_path / "m", "--functions", tmp_path / "other")
     write(tmp_path / "m/gain.m", "function y = gain()\ny = 1;\nend")
+    client = functray.stdio("--functions", tmp_path / "m", "--functions", tmp_path / "other")
     assert client.value("gain") == 1
     counter = client.held("Counter", {"start": 0})
     write(tmp_path / "m/gain.m", "function y = gain()\ny = 22;\nend")
@@ -188,6 +188,7 @@ def test_an_edit_elsewhere_leaves_an_object_open(functray, lab):
 
 def test_a_module_that_registers_itself_is_not_run_twice(functray, lab):
     write(lab / "table.py", "GAINS = []\nPORT = object()")
+    write(lab / "stage.py", "def total(): ...")
     client = functray.stdio("--functions", lab)
     for gain in (2, 30):
         code = f"import table\ntable.GAINS.append({gain})\ndef total(): return sum(table.GAINS)"
