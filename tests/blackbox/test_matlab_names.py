@@ -1,6 +1,7 @@
 """Each name in MATLAB code leads to the code that it means, as that is now."""
 
 import shutil
+import time
 
 import pytest
 from harness import extension_file, text, tool, write
@@ -179,6 +180,8 @@ def test_a_folder_that_was_deleted_and_made_again_works(functray, serve, tmp_pat
         functray.run("settings", "--working-folder", tmp_path / "work")
     client = serve(tmp_path / "lab")
     assert text(client.call("read")) == "n1"
+    # This is about an engine that is waiting for its next request.
+    time.sleep(0.3)
     shutil.rmtree(tmp_path / deleted)
     make("2")
     assert text(client.call("read")) == "n2"

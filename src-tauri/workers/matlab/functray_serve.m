@@ -10,7 +10,16 @@ function functray_serve(waiting)
     end
     while true
         if state.piped
-            message = receive_from_pipe(state, waiting);
+            try
+                message = receive_from_pipe(state, waiting);
+            catch cause
+                % The current folder may have gone just after the last reply. Nothing is read yet.
+                cd(state.home);
+                if numel(cause.stack) > 1
+                    rethrow(cause);
+                end
+                message = receive_from_pipe(state, waiting);
+            end
             waiting = -1;
         else
             state.served = state.served + 1;
